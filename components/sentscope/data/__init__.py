@@ -1,0 +1,1 @@
+"""Sources, users' files, tokenizers, Parquet schemas and batches."""

@@ -1,0 +1,50 @@
+"""The Parquet tables that stages exchange. A data folder holds one file per split, and `origin.json`."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sentscope.storage import read_json, write_json
+
+SPLITS = ("train", "validation", "test")
+
+# A label indexes `Origin.labels`; a text without one has null.
+TEXTS = pa.schema([("text", pa.string()), ("label", pa.int32())])
+PAIRS = pa.schema([("premise", pa.string()), ("hypothesis", pa.string()), ("label", pa.int32())])
+
+# Token ids include the start and end markers. `text` is cut where its tokens were.
+TOKEN_IDS = pa.list_(pa.int32())
+TOKENIZED_TEXTS = pa.schema([*TEXTS, ("tokens", TOKEN_IDS)])
+TOKENIZED_PAIRS = pa.schema([*PAIRS, ("premise_tokens", TOKEN_IDS), ("hypothesis_tokens", TOKEN_IDS)])
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a data folder's rows came from."""
+
+    name: str
+    source: str  # "synthetic", "mirror", "file", or an address with its revision
+    rows: dict[str, int]
+    labels: list[str]
+    in_train_too: dict[str, int]  # per held-out split, the rows whose text also occurs in train
+
+    def __str__(self) -> str:
+        return f"{self.source}, {' / '.join(f'{self.rows[split]:,}' for split in SPLITS)} rows"
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "origin.json", asdict(self))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(**read_json(folder / "origin.json"))
+
+
+def write_split(folder: Path, split: str, table: pa.Table, schema: pa.Schema) -> None:
+    pq.write_table(table.select(schema.names).cast(schema), folder / f"{split}.parquet", compression="zstd")
+
+
+def read_split(folder: Path, split: str) -> pa.Table:
+    return pq.ParquetFile(folder / f"{split}.parquet").read()

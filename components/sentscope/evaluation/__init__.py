@@ -1,0 +1,1 @@
+"""Scores for anything that has `encode(texts)`."""

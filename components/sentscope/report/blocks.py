@@ -1,0 +1,71 @@
+"""What a section of the report is given, and what it is made of. Every string is plain text; the page escapes it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import matplotlib.figure
+
+from sentscope.results import Card, Measure
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A model with all that was measured of it."""
+
+    card: Card
+    measures: list[Measure]
+    # Stage outputs by role: "model", "transfer", "analysis", and "audit-<corpus>" for encoders that are not VAEs.
+    folders: dict[str, Path]
+
+    def find(self, task: str, metric: str, data: str | None = None) -> Measure | None:
+        matches = (m for m in self.measures if (m.task, m.metric) == (task, metric) and data in (None, m.data))
+        return next(matches, None)
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str  # a file name without its ending
+    caption: str
+    drawing: matplotlib.figure.Figure
+    models: list[str]  # the names of the models shown, whose MLflow runs get a copy
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    detail: str = ""  # small print under the text, such as an interval
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    header: list[str]
+    rows: list[list[Cell | str]]
+    folded: bool = False  # shown only after a click on the caption
+
+
+@dataclass(frozen=True)
+class ShadedTexts:
+    """Sentences whose words are shaded by a signed value."""
+
+    caption: str
+    texts: list[list[tuple[str, float]]]
+    folded: bool = False
+
+
+Block = str | Figure | Table | ShadedTexts
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: list[Block]  # a section without blocks is left out
+    findings: list[str] = field(default_factory=list)  # plain sentences, which open the report
+
+
+def measure_cell(measure: Measure | None, digits: int = 1, *, strong: bool = False) -> Cell:
+    if measure is None:
+        return Cell("–")
+    interval = f"{measure.low:.{digits}f} to {measure.high:.{digits}f}" if measure.low < measure.high else ""
+    return Cell(f"{measure.value:.{digits}f}", interval, strong)

@@ -1,0 +1,28 @@
+"""Sections as one self-contained HTML page."""
+
+import base64
+import io
+from importlib.resources import files
+
+import jinja2
+
+from sentscope.report.blocks import Figure, Section
+
+
+def render_page(sections: list[Section], *, synthetic: bool) -> str:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters.update(kind=lambda block: type(block).__name__, data_url=_data_url, shade=_shade)
+    template = environment.from_string(files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
+    return template.render(sections=[section for section in sections if section.blocks], synthetic=synthetic)
+
+
+def _data_url(figure: Figure) -> str:
+    svg = io.BytesIO()
+    figure.drawing.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+
+def _shade(value: float, texts: list[list[tuple[str, float]]]) -> str:
+    """Blue for a gain and orange for a loss, as strong as the value is among those shown."""
+    largest = max(abs(other) for text in texts for _, other in text) or 1
+    return f"rgb({'0 114 178' if value > 0 else '213 94 0'} / {0.6 * abs(value) / largest:.2f})"

@@ -1,0 +1,45 @@
+"""What stages hand to the report and to MLflow: measures, and cards that say which model they are of."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from sentscope.storage import read_json, write_json
+
+MEASURES_FILE = "measures.json"
+
+
+@dataclass(frozen=True)
+class Measure:
+    """One number with its 95% interval. A count or a flag has `low == high == value`."""
+
+    data: str
+    task: str
+    metric: str
+    value: float
+    low: float
+    high: float
+    origin: str  # where the data came from, and its size
+
+
+@dataclass(frozen=True)
+class Card:
+    """A model's identity. VAE cells that share `data` and `variant` differ only in λ, latent size and seed."""
+
+    name: str
+    family: Literal["nli", "outside", "baseline", "lm", "vae"]
+    variant: str
+    data: str = ""  # what it was trained on
+    dim: int | None = None  # the size of its vector, which for a VAE is the latent size
+    free_bits: float | None = None  # λ
+    seed: int | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+def write_measures(folder: Path, measures: Iterable[Measure]) -> None:
+    write_json(folder / MEASURES_FILE, [asdict(measure) for measure in measures])
+
+
+def read_measures(folder: Path) -> list[Measure]:
+    return [Measure(**row) for row in read_json(folder / MEASURES_FILE)]

@@ -1,0 +1,89 @@
+"""Downloads, kept in the user's cache once they have passed their checks."""
+
+import hashlib
+import os
+import shutil
+import tarfile
+import zipfile
+from collections.abc import Callable, Sequence
+from http.client import HTTPException
+from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
+from urllib.request import Request, urlopen
+
+from filelock import FileLock
+
+from sentscope.data.sources import HUB
+from sentscope.errors import SentscopeError
+from sentscope.progress import progress
+from sentscope.storage import user_cache, whole
+
+TIMEOUT_SECONDS = 30
+BLOCK_BYTES = 1 << 20
+
+
+def fetch(urls: Sequence[str], sha256: str | None = None, check: Callable[[Path], None] | None = None) -> Path:
+    """The local copy of a file that each of `urls` serves. `check` raises if a fresh download is not that file."""
+    name = PurePosixPath(urlsplit(urls[0]).path).name or "file"
+    key = hashlib.sha256(f"{urls[0]} {sha256}".encode()).hexdigest()[:16]
+    cached = user_cache() / "downloads" / f"{key}-{name}"
+    cached.parent.mkdir(parents=True, exist_ok=True)
+    # Stages that run side by side often want the same file.
+    with FileLock(user_cache() / "locks" / key):
+        if cached.is_file():
+            return cached
+        faults = []
+        for url in map(_at_endpoint, urls):
+            try:
+                with whole(cached) as draft:
+                    _save(url, draft)
+                    _verify(draft, sha256)
+                    if check:
+                        check(draft)
+                return cached
+            except (OSError, EOFError, ValueError, HTTPException, tarfile.TarError, zipfile.BadZipFile) as fault:
+                faults.append(f"  {url}: {fault}")
+    raise SentscopeError("\n".join([f"Could not download {name}.", *faults]))
+
+
+def unpack(archive: Path, member: str, destination: Path) -> Path:
+    """Copy one file out of a zip or tar archive."""
+    with whole(destination) as draft, draft.open("wb") as file:
+        if zipfile.is_zipfile(archive):
+            with zipfile.ZipFile(archive) as zipped:
+                shutil.copyfileobj(zipped.open(member), file)
+        else:
+            with tarfile.open(archive) as tar:
+                found = next((entry for entry in tar if PurePosixPath(entry.name) == PurePosixPath(member)), None)
+                if not (content := found and tar.extractfile(found)):
+                    raise SentscopeError(f"the archive does not hold {member}")
+                shutil.copyfileobj(content, file)
+    return destination
+
+
+def _at_endpoint(url: str) -> str:
+    endpoint = os.environ.get("HF_ENDPOINT")
+    return endpoint.rstrip("/") + url.removeprefix(HUB) if endpoint and url.startswith(f"{HUB}/") else url
+
+
+def _save(url: str, path: Path) -> None:
+    request = Request(url, headers={"User-Agent": "sentscope"})
+    with urlopen(request, timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
+        promised = int(response.headers.get("Content-Length") or 0)
+        with progress(None, path.name.partition("-")[2], total=promised or None, unit="B", unit_scale=True) as bar:
+            while block := response.read(BLOCK_BYTES):
+                bar.update(file.write(block))
+        if file.tell() < promised:
+            raise SentscopeError(f"it was cut short, at {file.tell():,} of {promised:,} bytes")
+
+
+def _verify(path: Path, sha256: str | None) -> None:
+    with path.open("rb") as file:
+        start = file.read(1024).lstrip().lower()
+        if not file.tell():
+            raise SentscopeError("it is empty")
+        if start.startswith((b"<!doctype html", b"<html")):
+            raise SentscopeError("it is a web page, not the file")
+        file.seek(0)
+        if sha256 and (found := hashlib.file_digest(file, "sha256").hexdigest()) != sha256:
+            raise SentscopeError(f"its SHA-256 is {found}, not {sha256}")

@@ -1,0 +1,27 @@
+"""What a user can tell the reader. Each field is a command-line flag, and a key of a data set in params.yaml."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "xlsx", "lines"]
+
+HUB_PREFIX = "hf:"
+
+
+def _override(description: str, **bounds: int) -> Any:
+    return field(default=None, metadata={"help": description, **bounds})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Whatever is left as None is worked out from the file. A column is given by its name, or its number from 1."""
+
+    text: str | None = _override("the column of texts, or of each pair's first text; A+B joins two columns")
+    second_text: str | None = _override("the column of each pair's second text, or 'none'")
+    label: str | None = _override("the column of labels, or 'none'")
+    score: str | None = _override("the column of each pair's similarity score, or 'none'")
+    format: Format | None = _override("the file's format; 'lines' is one text per line")
+    delimiter: str | None = _override("the character between a table's columns, or 'tab'")
+    encoding: str | None = _override("the file's text encoding, such as utf-8 or cp1251")
+    header: int | None = _override("the number of the row that names the columns; 0 if none does", ge=0)
+    part: str | None = _override("a workbook's sheet, a JSON object's key, or a hub data set's [CONFIG/]SPLIT")

@@ -1,0 +1,34 @@
+"""Train sentence encoders and see what their vectors really hold."""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from sentscope.errors import SentscopeError
+    from sentscope.evaluation.api import compare, evaluate
+    from sentscope.models.loading import load, untrained
+
+__all__ = ["SentscopeError", "compare", "evaluate", "load", "untrained"]
+
+_HOMES = {
+    "SentscopeError": "errors",
+    "compare": "evaluation.api",
+    "evaluate": "evaluation.api",
+    "load": "models.loading",
+    "untrained": "models.loading",
+}
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_UPDATE_CHECK", "1")
+os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'sentscope' has no attribute '{name}'")
+    return getattr(import_module(f"sentscope.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

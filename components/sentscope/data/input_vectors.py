@@ -1,0 +1,90 @@
+"""What an NLI encoder reads: a tokenizer, and one vector per token."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from sentscope.data.tokenizer import END, RESERVED, START, frequent_words, word_tokenizer
+from sentscope.data.vector_files import is_lowercase, read_vectors
+from sentscope.errors import SentscopeError
+
+# About the spread of GloVe's coordinates, so that one learning rate suits every kind of table.
+_SPREAD = 0.5
+_TOKEN_TABLE_NAMES = ("word_embeddings.weight", "wte.weight", "shared.weight", "embed_tokens.weight")
+
+
+@dataclass(frozen=True)
+class InputVectors:
+    tokenizer: Tokenizer
+    table: np.ndarray
+
+    @classmethod
+    def from_file(cls, path: Path, training_texts: Sequence[str] = (), top_words: int | None = None) -> Self:
+        """The file's first `top_words` words, and those of the training texts. Unknown words get zeros."""
+        lowercase = is_lowercase(path)
+        wanted = {*RESERVED, *frequent_words(training_texts, lowercase=lowercase)}
+        words, vectors = read_vectors(path, lambda rank, word: top_words is None or rank < top_words or word in wanted)
+        tokenizer = word_tokenizer(words, lowercase=lowercase)
+        table = np.zeros((tokenizer.get_vocab_size(), vectors.shape[1]), np.float32)
+        table[[START, END]] = _random_table(2, vectors.shape[1])  # unless the file has its own
+        table[[tokenizer.token_to_id(word) for word in words]] = vectors
+        return cls(tokenizer, table)
+
+    @classmethod
+    def from_hub(cls, model: str) -> Self:
+        """The token table of a Hugging Face model (NAME, NAME@REVISION or a folder), centred and scaled."""
+        from safetensors import safe_open
+
+        tokenizer = Tokenizer.from_file(_model_file(model, "tokenizer.json"))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        with safe_open(_model_file(model, "model.safetensors"), framework="pt") as weights:
+            names = [name for name in weights.keys() if name.endswith(_TOKEN_TABLE_NAMES)]  # noqa: SIM118
+            if not names:
+                raise SentscopeError(f"'{model}' has no token table: no weight is named like {_TOKEN_TABLE_NAMES}.")
+            table = weights.get_tensor(names[0]).float().numpy()
+        table = table - table.mean(0)
+        return cls(tokenizer, table * (_SPREAD / table.std()))
+
+    @classmethod
+    def to_learn(cls, training_texts: Sequence[str], dim: int, top_words: int) -> Self:
+        """Random vectors. Words seen once stay unknown, so that training also teaches the unknown-word vector."""
+        words = frequent_words(training_texts, lowercase=True, min_count=2, limit=top_words)
+        return cls(word_tokenizer(words, lowercase=True), _random_table(len(RESERVED) + len(words), dim))
+
+    def reduced(self, dim: int | None) -> "InputVectors":
+        """The table along its first `dim` principal axes. Zero rows stay zero."""
+        if dim is None or dim >= self.table.shape[1]:
+            return self
+        _, axes = np.linalg.eigh(np.cov(self.table, rowvar=False))
+        axes = axes[:, : -dim - 1 : -1]
+        axes *= np.sign(axes[np.abs(axes).argmax(0), range(dim)])  # LAPACK leaves each axis's sign open
+        return InputVectors(self.tokenizer, self.table @ axes.astype(np.float32))
+
+    def save(self, folder: Path) -> None:
+        self.tokenizer.save(str(folder / "tokenizer.json"))
+        np.save(folder / "vectors.npy", self.table)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        return cls(Tokenizer.from_file(str(folder / "tokenizer.json")), np.load(folder / "vectors.npy"))
+
+
+def _random_table(rows: int, dim: int) -> np.ndarray:
+    return np.random.default_rng(0).standard_normal((rows, dim), np.float32) * _SPREAD
+
+
+def _model_file(model: str, name: str) -> str:
+    from huggingface_hub import hf_hub_download
+
+    if Path(model, name).is_file():
+        return str(Path(model, name))
+    repository, _, revision = model.partition("@")
+    try:
+        return hf_hub_download(repository, name, revision=revision or None)
+    except Exception as error:  # the hub's client raises its own errors, and its HTTP library's
+        raise SentscopeError(f"Cannot get {name} of the Hugging Face model '{model}': {error}") from error

@@ -1,0 +1,78 @@
+"""From downloaded data folders to tokenized ones."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from tokenizers import Tokenizer
+
+from sentscope.data.config import VocabularySettings
+from sentscope.data.input_vectors import InputVectors
+from sentscope.data.schemas import SPLITS, TOKENIZED_PAIRS, TOKENIZED_TEXTS, Origin, read_split, write_split
+from sentscope.data.tokenizer import UNKNOWN, frequent_words, token_ids, word_tokenizer
+from sentscope.errors import SentscopeError
+from sentscope.storage import write_json
+
+_MARKERS = 2
+
+
+def tokenize_corpus(corpus: Path, out: Path, settings: VocabularySettings) -> None:
+    """Also writes `tokenizer.json`, and `losses.json` with each split's shares of cut texts and unknown words."""
+    training_texts = read_split(corpus, "train")["text"].to_pylist()
+    words = frequent_words(training_texts, lowercase=True, min_count=settings.min_count, limit=settings.max_words)
+    if not words:
+        raise SentscopeError(f"No word occurs {settings.min_count} times in the training texts of {corpus.name}.")
+    tokenizer = word_tokenizer(words, lowercase=True)
+    losses = {}
+    for split in SPLITS:
+        table = read_split(corpus, split)
+        texts = table["text"].to_pylist()
+        too_long = np.diff(token_ids(tokenizer, texts, markers=False).offsets) > settings.max_length
+        for row in np.flatnonzero(too_long):
+            texts[row] = _cut(tokenizer, texts[row], settings.max_length)
+        tokenizer.enable_truncation(settings.max_length + _MARKERS)
+        tokens = token_ids(tokenizer, texts)
+        tokenizer.no_truncation()
+        write_split(out, split, pa.table({"text": texts, "label": table["label"], "tokens": tokens}), TOKENIZED_TEXTS)
+        ids = tokens.values.to_numpy()
+        unknown = np.sum(ids == UNKNOWN) / (len(ids) - _MARKERS * len(texts))
+        losses[split] = {"cut_share": float(too_long.mean()), "unknown_share": float(unknown)}
+    tokenizer.enable_truncation(settings.max_length + _MARKERS)
+    tokenizer.save(str(out / "tokenizer.json"))
+    write_json(out / "losses.json", {"max_length": settings.max_length, **losses})
+    Origin.load(corpus).save(out)
+
+
+def training_sentences(sets: list[Path]) -> list[str]:
+    tables = [read_split(folder, "train") for folder in sets]
+    return [text for table in tables for column in ("premise", "hypothesis") for text in table[column].to_pylist()]
+
+
+def tokenize_pairs(sets: list[Path], out: Path, vectors: InputVectors) -> None:
+    """Train on all the sets together; validate and test on the first, as InferSent's AllNLI does."""
+    first, *others = (Origin.load(folder) for folder in sets)
+    for other in others:
+        if set(other.labels) != set(first.labels):
+            raise SentscopeError(f"{first.name} has the labels {first.labels}, but {other.name} has {other.labels}.")
+    rows = {}
+    for split in SPLITS:
+        folders = sets if split == "train" else sets[:1]
+        table = pa.concat_tables(_relabelled(folder, split, first.labels) for folder in folders)
+        for column in ("premise", "hypothesis"):
+            table = table.append_column(f"{column}_tokens", token_ids(vectors.tokenizer, table[column].to_pylist()))
+        write_split(out, split, table, TOKENIZED_PAIRS)
+        rows[split] = len(table)
+    vectors.save(out)
+    sources = " + ".join(dict.fromkeys(origin.source for origin in (first, *others)))
+    replace(first, source=sources, rows=rows).save(out)
+
+
+def _cut(tokenizer: Tokenizer, text: str, words: int) -> str:
+    return text[: tokenizer.encode(text, add_special_tokens=False).offsets[words - 1][1]]
+
+
+def _relabelled(folder: Path, split: str, labels: list[str]) -> pa.Table:
+    table = read_split(folder, split).drop_null()
+    new_index = pa.array([labels.index(label) for label in Origin.load(folder).labels], pa.int32())
+    return table.set_column(table.column_names.index("label"), "label", new_index.take(table["label"]))

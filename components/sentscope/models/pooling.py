@@ -1,0 +1,46 @@
+"""From states (texts, steps, width) to one vector per text. None of them sees the padding."""
+
+import torch
+from torch import Tensor, nn
+
+from sentscope.data.batches import Batch
+from sentscope.models.architectures import ATTENTION_VIEWS
+
+
+class Last(nn.Module):
+    """Where each direction ends: at the last token going forward, and at the first going back."""
+
+    def __init__(self, hidden: int) -> None:
+        super().__init__()
+        self.hidden = hidden
+
+    def forward(self, states: Tensor, batch: Batch) -> Tensor:
+        at_end = states[torch.arange(len(states)), batch.lengths - 1]
+        return torch.cat([at_end[:, : self.hidden], states[:, 0, self.hidden :]], dim=-1)
+
+
+class Mean(nn.Module):
+    def forward(self, states: Tensor, batch: Batch) -> Tensor:
+        return (states * batch.mask[..., None]).sum(1) / batch.lengths[:, None]
+
+
+class Max(nn.Module):
+    def forward(self, states: Tensor, batch: Batch) -> Tensor:
+        return (states + _minus_infinity_at_padding(batch)).max(1).values
+
+
+class Attention(nn.Module):
+    """Four weighted means of the states h, each weighted by softmax(q · tanh(W h + b)) with its own query q."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.keys = nn.Linear(width, width)
+        self.queries = nn.Linear(width, ATTENTION_VIEWS, bias=False)
+
+    def forward(self, states: Tensor, batch: Batch) -> Tensor:
+        weights = (self.queries(self.keys(states).tanh()) + _minus_infinity_at_padding(batch)).softmax(1)
+        return (weights.transpose(1, 2) @ states).flatten(1)
+
+
+def _minus_infinity_at_padding(batch: Batch) -> Tensor:
+    return torch.where(batch.mask, 0.0, -torch.inf)[..., None]

@@ -1,0 +1,54 @@
+"""An encoder network with its tokenizer: texts in, vectors out."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from sentscope.data.batches import TokenTable
+from sentscope.data.input_vectors import InputVectors
+from sentscope.data.tokenizer import token_ids, unknown_id, unknown_share
+from sentscope.errors import SentscopeError
+from sentscope.models.device import choose_device
+from sentscope.models.encoders import SentenceEncoder
+from sentscope.models.texts import as_texts, warn_of_unknown_words
+
+MAX_TOKENS = 50_000
+
+
+class TextEncoder:
+    def __init__(self, tokenizer: Tokenizer, network: SentenceEncoder, training_digests: np.ndarray | None) -> None:
+        self.tokenizer = tokenizer
+        self.network = network.to(choose_device()).eval()
+        self.training_digests = training_digests
+
+    @torch.no_grad()
+    def encode(self, texts: Iterable[str]) -> np.ndarray:
+        """One float32 row per text, whatever texts stand beside it."""
+        rows: dict[str, int] = {}
+        places = [rows.setdefault(text, len(rows)) for text in as_texts(texts)]
+        table = self.tokenize(list(rows))
+        vectors = self.network.encode_rows(table, np.arange(len(table))).cpu().numpy()
+        return vectors if len(rows) == len(places) else vectors[places]
+
+    def tokenize(self, texts: list[str]) -> TokenTable:
+        table = TokenTable.from_arrow(token_ids(self.tokenizer, texts))
+        if len(table) and table.lengths.max() > MAX_TOKENS:
+            start = texts[table.lengths.argmax()][:40]
+            raise SentscopeError(f"A text may have {MAX_TOKENS:,} tokens; '{start}…' has {table.lengths.max():,}.")
+        words = table.lengths.sum() - len(table) * self.tokenizer.num_special_tokens_to_add(False)
+        warn_of_unknown_words(int(np.sum(table.ids == unknown_id(self.tokenizer))), int(words))
+        return table
+
+    def unknown_rate(self, texts: Iterable[str]) -> float:
+        """The share of the texts' tokens, from 0 to 1, that have no vector of their own."""
+        return unknown_share(self.tokenizer, as_texts(texts))
+
+
+def untrained_encoder(architecture: str, dim: int, vectors: InputVectors, seed: int) -> TextEncoder:
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        network = SentenceEncoder(architecture, len(vectors.table), vectors.table.shape[1], dim)
+    network.embedding.weight.data = torch.from_numpy(vectors.table)
+    return TextEncoder(vectors.tokenizer, network, np.empty(0, np.uint64))

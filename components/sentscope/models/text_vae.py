@@ -1,0 +1,68 @@
+"""A VAE or language model with its tokenizer: texts in, posteriors out."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from sentscope.data.batches import TokenTable
+from sentscope.data.tokenizer import token_ids, unknown_share
+from sentscope.errors import SentscopeError
+from sentscope.models.device import choose_device
+from sentscope.models.folder import SavedModel
+from sentscope.models.latent import Posterior
+from sentscope.models.text_encoder import TextEncoder
+from sentscope.models.texts import Encoder, as_texts
+from sentscope.models.vae import VAEConfig, VAENetwork
+
+
+class TextVAE:
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        network: VAENetwork,
+        training_digests: np.ndarray | None = None,
+        outside: Encoder | None = None,
+    ) -> None:
+        self.tokenizer = tokenizer
+        self.network = network.to(choose_device()).eval()
+        self.training_digests = training_digests
+        self.reader = TextEncoder(tokenizer, network.encoder, None) if network.encoder else outside
+
+    def summaries(self, texts: Iterable[str]) -> torch.Tensor:
+        """The encoder's vectors, from which the latent map makes the posterior."""
+        texts = as_texts(texts)
+        if self.reader is None or not texts:
+            return torch.empty(len(texts), len(self.network.centre), device=self.network.device)
+        return torch.as_tensor(self.reader.encode(texts), dtype=torch.float32, device=self.network.device)
+
+    @torch.no_grad()
+    def posterior(self, texts: Iterable[str]) -> Posterior:
+        return self.network.posterior(self.summaries(texts))
+
+    def encode(self, texts: Iterable[str]) -> np.ndarray:
+        """The posterior means."""
+        if self.reader is None:
+            raise SentscopeError("A language model has no latent, so it cannot encode. Use a VAE.")
+        return self.posterior(texts).mean.cpu().numpy().copy()
+
+    def tokenize(self, texts: Iterable[str]) -> TokenTable:
+        return TokenTable.from_arrow(token_ids(self.tokenizer, as_texts(texts)))
+
+    def unknown_rate(self, texts: Iterable[str]) -> float:
+        """The share of the texts' tokens, from 0 to 1, that are outside the vocabulary."""
+        return unknown_share(self.tokenizer, as_texts(texts))
+
+    def save(self, folder: Path) -> None:
+        config = asdict(self.network.config)
+        SavedModel("vae", config, self.network.state_dict(), self.tokenizer, self.training_digests).write(folder)
+
+    @classmethod
+    def restore(cls, saved: SavedModel, outside: Encoder | None = None) -> Self:
+        network = VAENetwork(VAEConfig(**saved.config))
+        network.load_state_dict(saved.weights)
+        return cls(saved.tokenizer, network, saved.training_digests, outside)

@@ -1,0 +1,86 @@
+"""Training an encoder on labelled pairs."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from sentscope.data.batches import TokenTable, split_every, training_batches
+from sentscope.data.input_vectors import InputVectors
+from sentscope.data.overlap import digests
+from sentscope.data.schemas import Origin, read_split
+from sentscope.models.device import choose_device
+from sentscope.models.nli import NLIConfig, NLIModel, NLINetwork
+from sentscope.training.checkpoints import Journal
+from sentscope.training.loop import Trainer
+from sentscope.training.nli_config import NLI_RECIPES, EncoderSettings
+from sentscope.training.recipe import TrainingSettings
+
+_VALIDATION_PAIRS_AT_ONCE = 2048
+
+
+class Pairs:
+    """A split's distinct sentences, and its pairs as two row numbers each."""
+
+    def __init__(self, table: pa.Table) -> None:
+        texts = pa.chunked_array(table["premise"].chunks + table["hypothesis"].chunks).combine_chunks()
+        tokens = pa.chunked_array(table["premise_tokens"].chunks + table["hypothesis_tokens"].chunks)
+        coded = pc.dictionary_encode(texts)
+        _, firsts, rows = np.unique(coded.indices, return_index=True, return_inverse=True)
+        self.texts = coded.dictionary
+        self.sentences = TokenTable.from_arrow(tokens.take(firsts))
+        self.rows = rows.reshape(2, -1)
+        self.labels = torch.tensor(table["label"].to_numpy(), dtype=torch.long)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def logits(self, network: NLINetwork, pairs: np.ndarray) -> Tensor:
+        """A sentence that several of the pairs share is encoded once."""
+        distinct, places = np.unique(self.rows[:, pairs].ravel(), return_inverse=True)
+        vectors = network.encoder.encode_rows(self.sentences, distinct)
+        return network(*vectors.index_select(0, torch.from_numpy(places).to(vectors.device)).chunk(2))
+
+
+class NLIObjective:
+    def __init__(self, model: NLINetwork, train: Pairs, validation: Pairs, *, by_premise: bool) -> None:
+        self.model, self.train, self.validation, self.by_premise = model, train, validation, by_premise
+
+    def batches(self, size: int, random: np.random.Generator) -> list[np.ndarray]:
+        if not self.by_premise:
+            return split_every(random.permutation(len(self.train)), size)
+        premises = self.train.rows[0]
+        return training_batches(self.train.sentences.lengths[premises], size, random, families=premises)
+
+    def loss(self, rows: np.ndarray, epoch: float) -> Tensor:
+        logits = self.train.logits(self.model, rows)
+        return F.cross_entropy(logits, self.train.labels[rows].to(logits.device))
+
+    def validate(self) -> tuple[float, dict[str, float]]:
+        chunks = split_every(np.arange(len(self.validation)), _VALIDATION_PAIRS_AT_ONCE)
+        logits = torch.cat([self.validation.logits(self.model, chunk) for chunk in chunks]).cpu()
+        accuracy = 100 * (logits.argmax(1) == self.validation.labels).double().mean().item()
+        return -accuracy, {"accuracy": accuracy, "loss": F.cross_entropy(logits, self.validation.labels).item()}
+
+
+def train_nli(
+    tokens: Path, encoder: EncoderSettings, training: TrainingSettings, journal: Journal, *, tune_vectors: bool
+) -> NLIModel:
+    recipe = training.resolve(NLI_RECIPES)
+    vectors = InputVectors.load(tokens)
+    train, validation = Pairs(read_split(tokens, "train")), Pairs(read_split(tokens, "validation"))
+
+    torch.manual_seed(encoder.seed)
+    words, input_dim = vectors.table.shape
+    config = NLIConfig(encoder.architecture, words, input_dim, encoder.dim, Origin.load(tokens).labels)
+    network = NLINetwork(config, recipe.dropout)
+    network.encoder.embedding.weight.data = torch.from_numpy(vectors.table)
+    network.encoder.embedding.requires_grad_(tune_vectors)
+
+    objective = NLIObjective(network.to(choose_device()), train, validation, by_premise=training.recipe != "paper")
+    Trainer(objective, recipe, encoder.seed, journal).train()
+    return NLIModel(vectors.tokenizer, network, digests(train.texts.to_pylist()))

@@ -1,0 +1,22 @@
+"""Settings and recipes of NLI training."""
+
+from dataclasses import dataclass
+
+from sentscope.models.architectures import check_architecture
+from sentscope.setting import at_least
+from sentscope.training.recipe import Recipe
+
+NLI_RECIPES = {
+    "default": Recipe("adamw", "linear", epochs=4, batch_size=128, learning_rate=2e-3, dropout=0.1, weight_decay=0.05),
+    "paper": Recipe("sgd", "infersent", epochs=20, batch_size=64, learning_rate=0.1, dropout=0.0),
+}
+
+
+@dataclass(frozen=True)
+class EncoderSettings:
+    architecture: str = "bilstm-max"
+    dim: int = at_least(1, default=512)
+    seed: int = at_least(0, default=1234)
+
+    def __post_init__(self) -> None:
+        check_architecture(self.architecture, self.dim)

@@ -1,0 +1,73 @@
+"""Settings and recipes of VAE training, and one cell of a sweep."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sentscope.setting import at_least
+from sentscope.training.recipe import Recipe
+
+VAE_RECIPES = {
+    "default": Recipe("adamw", "linear", epochs=4, batch_size=64, learning_rate=5e-3, dropout=0.1, weight_decay=0.01),
+    "paper": Recipe("sgd", "plateau", epochs=200, batch_size=64, learning_rate=0.5, dropout=0.5, grace_epochs=15),
+}
+LM_RECIPES = VAE_RECIPES | {"paper": replace(VAE_RECIPES["paper"], grace_epochs=0)}
+
+Kind = Literal["lm", "plain", "unigram", "autoencoder", "pre_ae", "pre_lm", "pre_uni", "frozen"]
+Constraint = Literal["free_bits", "per_dimension", "annealed", "delta"]
+
+_KIND_LABELS = {
+    "lm": "LM",
+    "plain": "",
+    "unigram": "Uni",
+    "autoencoder": "AE",
+    "pre_ae": "PreAE",
+    "pre_lm": "PreLM",
+    "pre_uni": "PreUni",
+    "frozen": "frozen",
+}
+_CONSTRAINT_LABELS = {None: "", "free_bits": "", "per_dimension": "per-dim", "annealed": "annealed", "delta": "δ-VAE"}
+
+
+@dataclass(frozen=True)
+class VAEModelSettings:
+    embedding_dim: int = at_least(1, default=96)
+    hidden: int = at_least(4, default=128)
+    adaptive_softmax: bool = True
+
+
+@dataclass(frozen=True)
+class Cell:
+    """The language model has no encoder or latent, and the autoencoder no constraint or λ."""
+
+    corpus: str
+    kind: Kind
+    encoder: str | None = None  # an architecture, or for a frozen cell the name of a trained or outside encoder
+    constraint: Constraint | None = None  # how λ bounds the KL
+    free_bits: float | None = None
+    latent_size: int | None = None
+    seed: int = 1
+
+    @property
+    def variant(self) -> str:
+        return " ".join(filter(None, [self.encoder, _KIND_LABELS[self.kind], _CONSTRAINT_LABELS[self.constraint]]))
+
+    @property
+    def name(self) -> str:
+        numbers = {"λ": self.free_bits, "d": self.latent_size, "seed": self.seed}
+        given = [f"{symbol}={value:.12g}" for symbol, value in numbers.items() if value is not None]
+        return " ".join([self.variant, *given, self.corpus])
+
+    @property
+    def language_model(self) -> "Cell":
+        return Cell(self.corpus, "lm", seed=self.seed)
+
+    @property
+    def parent(self) -> "Cell | None":
+        match self.kind:
+            case "pre_ae":
+                return replace(self, kind="autoencoder", constraint=None, free_bits=None)
+            case "pre_lm":
+                return self.language_model
+            case "pre_uni":
+                return replace(self, kind="unigram")
+        return None

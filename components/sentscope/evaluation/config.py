@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields
 from sentscope.errors import SentscopeError
 from sentscope.setting import at_least
 
+BASELINES = ("majority", "tf-idf", "hypothesis-only")
+
 
 @dataclass(frozen=True)
 class TransferSettings:

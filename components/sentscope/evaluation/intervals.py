@@ -1,5 +1,6 @@
 """95% intervals. Each function returns (value, low, high)."""
 
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri, stdtrit
 
 UPPER_QUANTILE = 0.975
+RESAMPLES_AT_ONCE = 50
 
 
 class Estimate(NamedTuple):
@@ -17,6 +19,9 @@ class Estimate(NamedTuple):
     def scaled(self, factor: float) -> "Estimate":
         return Estimate(self.value * factor, self.low * factor, self.high * factor)
 
+    def clipped(self, least: float, most: float) -> "Estimate":
+        return Estimate(self.value, max(float(least), self.low), min(float(most), self.high))
+
 
 def exact(value: float) -> Estimate:
     """A count or a flag, which has no sampling error."""
@@ -26,7 +31,12 @@ def exact(value: float) -> Estimate:
 def proportion(hits: ArrayLike) -> Estimate:
     """The share of true values on the 0-100 scale, with Wilson's interval."""
     outcomes = np.asarray(hits, dtype=bool)
-    count, share, z = outcomes.size, float(outcomes.mean()), float(ndtri(UPPER_QUANTILE))
+    return wilson(float(outcomes.mean()), outcomes.size)
+
+
+def wilson(share: float, count: int) -> Estimate:
+    """Likewise, from a share between 0 and 1 and the number of trials."""
+    z = float(ndtri(UPPER_QUANTILE))
     shrink = 1 + z**2 / count
     centre = (share + z**2 / (2 * count)) / shrink
     margin = z * (share * (1 - share) / count + z**2 / (4 * count**2)) ** 0.5 / shrink
@@ -47,3 +57,37 @@ def ratio(totals: ArrayLike, counts: ArrayLike) -> Estimate:
     error = (numerators - value * denominators).std(ddof=1) / (denominators.mean() * rows**0.5)
     margin = float(stdtrit(rows - 1, UPPER_QUANTILE) * error)
     return Estimate(value, value - margin, value + margin)
+
+
+def weighted_mean(estimates: Sequence[Estimate], weights: np.ndarray) -> Estimate:
+    """The weighted mean of independent estimates. On each side their margins add in quadrature."""
+    values, lows, highs = np.transpose(estimates) * weights / weights.sum()
+    value = float(values.sum())
+    return Estimate(value, value - float(np.linalg.norm(values - lows)), value + float(np.linalg.norm(highs - values)))
+
+
+def bootstrap(statistic: Callable[[np.ndarray], np.ndarray], strata: np.ndarray, resamples: int) -> list[Estimate]:
+    """Percentile intervals, one for each column of the statistic. See `resampled`."""
+    return [percentiles(values) for values in resampled(statistic, strata, resamples)]
+
+
+def resampled(statistic: Callable[[np.ndarray], np.ndarray], strata: np.ndarray, resamples: int) -> np.ndarray:
+    """For each column of a statistic, its value on the rows as they are and then on seeded resamples of them.
+
+    The statistic is given how often each row was drawn, shaped (resamples, rows). Each stratum keeps its size.
+    """
+    random, count = np.random.default_rng(0), len(strata)
+    _, stratum, sizes = np.unique(strata, return_inverse=True, return_counts=True)
+    order, start = np.argsort(stratum, kind="stable"), (sizes.cumsum() - sizes)[stratum]
+    values = [statistic(np.ones((1, count)))]
+    for done in range(0, resamples, RESAMPLES_AT_ONCE):
+        draws = random.random((min(RESAMPLES_AT_ONCE, resamples - done), count)) * sizes[stratum]
+        counts = [np.bincount(rows, minlength=count) for rows in order[start + draws.astype(int)]]
+        values.append(statistic(np.array(counts, float)))
+    return np.concatenate(values).reshape(1 + resamples, -1).T
+
+
+def percentiles(values: np.ndarray) -> Estimate:
+    """The first value, with the middle 95% of the others."""
+    low, high = np.quantile(values[1:], [1 - UPPER_QUANTILE, UPPER_QUANTILE])
+    return Estimate(float(values[0]), float(min(low, values[0])), float(max(high, values[0])))

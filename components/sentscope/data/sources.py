@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from sentscope.data.reading.options import HUB_PREFIX, ReadOptions
+from sentscope.data.reading.options import CLASSES_FILE, HUB_PREFIX, ReadOptions
 from sentscope.errors import SentscopeError, suggest
 from sentscope.setting import at_least
 
@@ -81,6 +81,13 @@ def _zhang_archive(name: str) -> Copy:
     """The CSV files of Zhang, Zhao & LeCun (2015): no header; the class from 1, a title, then a body."""
     files = {split: [f"{name}/{split}.csv"] for split in ("train", "test")}
     return Copy(f"https://s3.amazonaws.com/fast-ai-nlp/{name}.tgz", files, ("1", "2"), label="0", first_label=1)
+
+
+def _shen_folder(revision: str) -> Copy:
+    """The sentences of Shen et al. (2017), in files that end in their label."""
+    parts = {"train": "train", "validation": "dev", "test": "test"}
+    files = {split: [f"sentiment.{part}.0", f"sentiment.{part}.1"] for split, part in parts.items()}
+    return Copy(f"https://raw.githubusercontent.com/shentianxiao/language-style-transfer/{revision}/data/yelp", files)
 
 
 def _nli_archive(folder: str, name: str, **parts: str) -> Copy:
@@ -158,16 +165,7 @@ SOURCES = {
         "texts",
         ("negative", "positive"),
         {"train": 444_101, "validation": 63_483, "test": 126_670},
-        (
-            Copy(
-                "https://raw.githubusercontent.com/shentianxiao/language-style-transfer"
-                "/f078a9d342705ea62b04dd3ac5926d3467c2ac63/data/yelp",
-                {
-                    split: [f"sentiment.{part}.0", f"sentiment.{part}.1"]
-                    for split, part in (("train", "train"), ("validation", "dev"), ("test", "test"))
-                },
-            ),
-        ),
+        (_shen_folder("f078a9d342705ea62b04dd3ac5926d3467c2ac63"), _shen_folder("master")),
     ),
     "ag_news": Source(
         "texts",
@@ -239,6 +237,7 @@ def source_origin(name: str, settings: DataSettings) -> tuple[str, list[Path]]:
     if own := settings.own_files().values():
         on_the_hub = [file for file in own if file.startswith(HUB_PREFIX)]
         files = [_existing(file, name) for file in own if file not in on_the_hub]
+        files += filter(Path.is_file, dict.fromkeys(file.with_name(CLASSES_FILE) for file in files))
         return ", ".join(dict.fromkeys(on_the_hub)) or "file", files
     if name not in SOURCES:
         raise SentscopeError(f"There is no data set '{name}', and it has no 'file'. {suggest(name, SOURCES)}")

@@ -1,11 +1,11 @@
 """What a user can tell the reader. Each field is a command-line flag, and a key of a data set in params.yaml."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
-Format = Literal["csv", "tsv", "jsonl", "json", "parquet", "xlsx", "lines"]
-
+FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "lines")
 HUB_PREFIX = "hf:"
+CLASSES_FILE = "classes.txt"  # beside a table with no header, it names the classes numbered in the first column
 
 
 def _override(description: str, **bounds: int) -> Any:
@@ -20,7 +20,7 @@ class ReadOptions:
     second_text: str | None = _override("the column of each pair's second text, or 'none'")
     label: str | None = _override("the column of labels, or 'none'")
     score: str | None = _override("the column of each pair's similarity score, or 'none'")
-    format: Format | None = _override("the file's format; 'lines' is one text per line")
+    format: str | None = _override(f"one of {', '.join(FORMATS)}; 'lines' is one text per line")
     delimiter: str | None = _override("the character between a table's columns, or 'tab'")
     encoding: str | None = _override("the file's text encoding, such as utf-8 or cp1251")
     header: int | None = _override("the number of the row that names the columns; 0 if none does", ge=0)

@@ -1,0 +1,138 @@
+"""Chooses the columns that hold the texts, labels and scores: as the user says, else by name, else by content."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sentscope.data.reading import names
+from sentscope.data.reading.cells import Profile
+from sentscope.data.reading.options import ReadOptions
+from sentscope.data.reading.table import Row, Table
+from sentscope.errors import SentscopeError, suggest
+
+NONE = "none"
+
+
+@dataclass
+class Column:
+    index: int
+    name: str
+    head: list[Row]
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile(cells[self.index] for _, cells in self.head)
+
+    def is_called(self, words: Sequence[str]) -> bool:
+        """By its name's last word, so that "review_text" is a text and "review_id" is not."""
+        return any(word in words for word in names.words(self.name)[-1:])
+
+
+def choose_columns(table: Table, head: list[Row], options: ReadOptions) -> dict[str, list[Column]]:
+    """The columns of `text`, and of `second_text`, `label` and `score` where the table has them."""
+    columns = [Column(index, name, head) for index, name in enumerate(table.names)]
+    given = {"text": options.text, "second_text": options.second_text, "label": options.label, "score": options.score}
+    chosen = {role: _look_up(name, role, columns) for role, name in given.items() if name}
+
+    def free() -> list[Column]:
+        taken = {column.index for group in chosen.values() for column in group}
+        return [column for column in columns if column.index not in taken]
+
+    if "text" not in chosen:
+        chosen["text"], second = _texts(free(), table)
+        chosen.setdefault("second_text", second)
+    if "score" not in chosen and chosen.get("second_text"):
+        labelled = bool(options.label) or any(column.is_called(names.LABEL_WORDS) for column in free())
+        chosen["score"] = _score(free(), by_content=not labelled)
+    if "label" not in chosen:
+        chosen["label"] = _label(free(), by_content=not chosen.get("score"))
+    return {role: chosen[role] for role in given if chosen.get(role)}
+
+
+def _look_up(name: str, role: str, columns: list[Column]) -> list[Column]:
+    if name.lower() == NONE and role != "text":
+        return []
+    exact = [column for column in columns if column.name == name]
+    if found := exact or [column for column in columns if names.key(column.name) == names.key(name)]:
+        return _only(found, role)
+    if name.isdecimal() and 1 <= int(name) <= len(columns):
+        return [columns[int(name) - 1]]
+    if "+" in name and role.endswith("text"):
+        return [column for part in name.split("+") for column in _look_up(part, "text", columns)]
+    raise SentscopeError(
+        f"it has no column '{name}' for {_flag(role)}. {suggest(name, (c.name for c in columns[:50]))}"
+    )
+
+
+def _texts(columns: list[Column], table: Table) -> tuple[list[Column], list[Column]]:
+    for first, second in names.PAIRS:
+        if (left := _named(columns, [first], "text")) and (right := _named(columns, [second], "second_text")):
+            return left, right
+    if plain := _named(columns, names.TEXT, "text"):
+        return plain, []
+
+    worded = [column for column in columns if column.profile.words and not column.is_called(names.LABEL_WORDS)]
+    titles = [column for column in worded if column.is_called(names.TITLE_WORDS) and not column.profile.categorical]
+    prose = [column for column in worded if column.profile.prose and column not in titles]
+    called = [column for column in worded if column.is_called(names.TEXT_WORDS)]
+    bodies = [column for column in called if column.profile.prose] or called or prose
+    if len(bodies) > 1 and not called:
+        first, last = bodies[0], bodies[-1]
+        if not table.named and last.profile.words > 2 * first.profile.words:
+            return bodies, []  # a title, then its body
+        # Sentences cut at their one comma look like pairs; a header, a label or a score tells them apart.
+        cut = not table.named and len(table.names) == 2 and table.details.get("delimiter") == ","
+        if len(bodies) == 2 and first.name[:-1] == last.name[:-1] and not cut:
+            return [first], [last]
+    if len(bodies) > 1:
+        a, b = bodies[0].name[:60], bodies[-1].name[:60]
+        raise SentscopeError(
+            f"the texts could be in any of the columns {_list(bodies)}. Give --text '{a}' for one column, "
+            f"--text '{a}+{b}' to join two, or --text '{a}' --second-text '{b}' for pairs."
+            + ("" if table.named else " If each line is one text, give --format lines.")
+        )
+    if bodies or titles:
+        return _only(titles, "text") + bodies, []
+    if len(columns) == 1:
+        return columns, []
+    if short := [column for column in worded if not column.profile.categorical] or worded:
+        return _only(short, "text"), []
+    raise SentscopeError(f"none of its columns ({_list(columns)}) holds words. Name the texts' column with --text.")
+
+
+def _score(columns: list[Column], by_content: bool) -> list[Column]:
+    called = [c for c in columns if c.is_called(names.SCORE_WORDS) and (c.profile.numeric or not c.profile.categorical)]
+    # GLUE calls its similarity scores "label".
+    fractional = [c for c in columns if (by_content or c.is_called(["label"])) and c.profile.fractional]
+    return _only(called or fractional, "score")
+
+
+def _label(columns: list[Column], by_content: bool) -> list[Column]:
+    if found := _named(columns, names.LABEL, "label"):
+        return found
+    if called := [column for column in columns if column.is_called(names.LABEL_WORDS)]:
+        return _only([column for column in called if len(column.profile.values) > 1] or called[:1], "label")
+    repeating = (column for column in columns if by_content and column.profile.categorical)
+    return _only([c for c in repeating if len(c.profile.values) > 1 and not c.profile.fractional], "label")
+
+
+def _named(columns: list[Column], keys: Sequence[str], role: str) -> list[Column]:
+    matches = ([column for column in columns if names.key(column.name) == key] for key in keys)
+    return _only(next(filter(None, matches), []), role)
+
+
+def _only(columns: list[Column], role: str) -> list[Column]:
+    if len(columns) > 1:
+        advice = "a name or a number" if role == "text" else f"a name, a number or '{NONE}'"
+        raise SentscopeError(
+            f"the {role} could be in any of the columns {_list(columns)}. Give {_flag(role)} {advice}."
+        )
+    return columns
+
+
+def _list(columns: list[Column]) -> str:
+    return ", ".join(f"'{column.name[:60]}'" for column in columns[:20])
+
+
+def _flag(role: str) -> str:
+    return "--" + role.replace("_", "-")

@@ -1,0 +1,111 @@
+"""Text files that hold a table, or one text per line."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from sentscope.data.reading import limits
+from sentscope.data.reading.header import from_grid, named_header, usual_width
+from sentscope.data.reading.options import ReadOptions
+from sentscope.data.reading.table import Row, Table
+from sentscope.data.reading.text_file import TextFile
+from sentscope.errors import SentscopeError
+
+DELIMITERS = "\t;|,"  # the later, the likelier it is to be part of a text or a number
+SAMPLE_ROWS = 200
+SAMPLE_CHARACTERS = 2 * limits.TEXT_CHARACTERS
+
+
+def read_lines(file: TextFile, options: ReadOptions) -> Table:
+    rows = islice(((number, [line]) for number, line in enumerate(file.lines(), 1)), options.header or 0, None)
+    return Table(["text"], rows, details={"format": "lines"})
+
+
+def read_delimited(file: TextFile, options: ReadOptions, *, surely_a_table: bool) -> Table:
+    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_CHARACTERS))
+    start = file.start(SAMPLE_CHARACTERS)
+    excel_hint = re.match(r'"?sep=(.)"?[ \t;,]*\n', start)
+    delimiter = _given_delimiter(options) or (excel_hint and excel_hint[1])
+    delimiter = delimiter or _find_delimiter(start, options, surely_a_table)
+    if not delimiter and not surely_a_table:
+        return read_lines(file, options)
+
+    # Tab-separated files, and lone columns, are often written with no quoting rules at all.
+    quoted = delimiter not in (None, "\t") or _follows_quoting(file, delimiter)
+    table = from_grid(islice(_rows(file.lines(), delimiter, quoted), bool(excel_hint), None), options)
+    table.details = {"format": "tsv" if delimiter == "\t" else "csv", "delimiter": delimiter or "none", **table.details}
+    return table
+
+
+def _given_delimiter(options: ReadOptions) -> str | None:
+    delimiter = options.delimiter or ("tab" if options.format == "tsv" else None)
+    if delimiter in ("tab", r"\t"):
+        return "\t"
+    if delimiter and (len(delimiter) > 1 or delimiter in '"\r\n'):
+        raise SentscopeError(f"--delimiter takes one character, or 'tab'; not {delimiter!r}.")
+    return delimiter
+
+
+def _find_delimiter(start: str, options: ReadOptions, surely_a_table: bool) -> str | None:
+    """The delimiter that gives known column names, or else rows of one width. None for a lone column."""
+
+    def merit(delimiter: str | None) -> tuple[bool, float]:
+        rows = max((_sample(start, delimiter, quoted) for quoted in (True, False)), key=_regularity)
+        header, width = named_header(rows, options), usual_width(rows)
+        if header:
+            rows, width = rows[rows.index(header) :], len(header[1])
+        if delimiter is None:
+            return bool(header), 0.5
+        # A header that is a lone known word, above rows of one greater width, is that table's title.
+        share = _regularity(rows) if width > 1 or (len(rows) > 2 and _regularity(rows[1:]) == 1) else 0
+        # Sentences have commas, so in a .txt file only a header or tabs make a table.
+        if not surely_a_table and (share < 0.8 or not (delimiter == "\t" or (header and width > 1))):
+            return False, 0
+        return bool(header) and width > 1, share
+
+    return max([None, *DELIMITERS], key=merit)
+
+
+def _sample(start: str, delimiter: str | None, quoted: bool) -> list[Row]:
+    lines = (f"{line}\n" for line in start.split("\n"))
+    rows = (row for row in _rows(lines, delimiter, quoted, strict=False) if "".join(row[1]).strip())
+    return list(islice(rows, SAMPLE_ROWS))
+
+
+def _regularity(rows: list[Row]) -> float:
+    """The share of rows that have the usual number of cells, if that is more than one."""
+    width = usual_width(rows)
+    return sum(len(cells) == width for _, cells in rows) / len(rows) if width > 1 else 0
+
+
+def _follows_quoting(file: TextFile, delimiter: str | None) -> bool:
+    """Whether the quotes of the whole file are CSV's, rather than the texts' own."""
+    with suppress(SentscopeError):
+        rows = _rows(file.lines(), delimiter, quoted=True)
+        if not sum(any("\n" in cell for cell in cells) for _, cells in rows):
+            return True
+        # A stray quote can pair up with one further down, and swallow the whole rows between them.
+        return not delimiter or len({line.count(delimiter) for line in file.lines() if line.strip()}) > 1
+    return False
+
+
+def _rows(lines: Iterable[str], delimiter: str | None, quoted: bool, strict: bool = True) -> Iterator[Row]:
+    reader = csv.reader(
+        (line.rstrip(" \n") + "\n" for line in lines),
+        delimiter=delimiter or "\x1f",  # the unit separator, which no text holds
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=strict,
+    )
+    line = 0
+    try:
+        for row in enumerate(reader, 1):
+            yield row
+            line = reader.line_num
+    except csv.Error as fault:
+        raise SentscopeError(
+            f"the quotes that open on line {line + 1} do not close as CSV's must ({fault}). "
+            'Write a quote inside a quoted text as "", or give --format lines if each line is one text.'
+        ) from None

@@ -1,0 +1,141 @@
+"""Finds the header in a grid of cells, as a CSV file or a sheet holds it, and the records below it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile
+
+from sentscope.data.reading import names
+from sentscope.data.reading.cells import Profile, count_words, fold, number
+from sentscope.data.reading.options import ReadOptions
+from sentscope.data.reading.table import Row, Table, peek
+from sentscope.errors import SentscopeError
+
+HEADER_WITHIN_ROWS = 30
+
+
+def from_grid(rows: Iterable[Row], options: ReadOptions) -> Table:
+    head, rows = peek(rows)
+    head = [row for row in head if _filled(row[1])]
+    if options.header is None:
+        header = named_header(head, options) or _unfamiliar_header(head)
+    else:
+        header = next((row for row in head if row[0] == options.header), None)
+        if options.header and not header:
+            raise SentscopeError(f"--header names row {options.header}, which is empty or too far down.")
+
+    if header:
+        start, columns = header[0] + 1, [name.strip() for name in header[1]]
+        # R leaves out the header's cell above its row names.
+        below = [cells for number, cells in head if number >= start]
+        numbered = all(len(cells) == len(columns) + 1 and cells[0].isdigit() and cells[-1] for cells in below)
+        columns = [""] * (numbered and len({cells[0] for cells in below}) == len(below) > 1) + columns
+    else:
+        width = usual_width(head)
+        start, columns = 0 if options.header == 0 else _below_title(head, width), [""] * width
+    table = Table([name or str(index) for index, name in enumerate(columns, 1)], rows, named=bool(header))
+    table.details["header"] = f"row {header[0]}" if header else "none"
+    if above := sum(number < start - bool(header) for number, _ in head):
+        table.skipped["above the table"] = above
+    table.rows = _records(dropwhile(lambda row: row[0] < start, rows), table, header[1] if header else None)
+    return table
+
+
+def usual_width(rows: list[Row]) -> int:
+    widths = Counter(len(cells) for _, cells in rows)
+    return max(widths, key=lambda width: (widths[width], width), default=1)
+
+
+def named_header(rows: list[Row], options: ReadOptions) -> Row | None:
+    """Of the first rows that are not empty, the one with the most column names that we or the user know."""
+    given = (options.text, options.second_text, options.label, options.score)
+    asked = {names.key(part) for name in given if name and not name.isdigit() for part in (name, *name.split("+"))}
+    familiar = names.KNOWN | asked - {"none"}
+
+    def known(position: int, column: int) -> bool:
+        name, below = rows[position][1][column], _column(rows[position + 1 :], column)
+        identifier = "_" in name and " " not in name.strip()
+        if names.key(name[:200]) not in familiar and not (identifier and names.KNOWN & set(names.words(name[:200]))):
+            return False
+        # In a file without a header, a label can be "question" or "review"; unlike a name, it comes again.
+        return position == 0 == column or sum(cell == name for cell in below) == _repeats(rows, position)
+
+    def merit(position: int) -> tuple[int, int]:
+        row_number, cells = rows[position]
+        count = sum(known(position, column) for column in range(len(cells)))
+        # Further down, a text that happens to be one known word must not turn the records above it into a title.
+        set_apart = position == 0 or rows[position - 1][0] < row_number - 1
+        set_apart |= all(_filled(above) < _filled(cells) for _, above in rows[:position])
+        like_a_title = _filled(cells) == 1 and any(_filled(below) > 1 for _, below in rows[1:]) and cells[0].strip()
+        if like_a_title and position + 1 < len(rows) and rows[position + 1][0] > row_number + 1:
+            return 0, 0
+        return (count, _filled(cells)) if count > 1 or (count and set_apart) else (0, 0)
+
+    best = max(range(min(len(rows), HEADER_WITHIN_ROWS)), key=merit, default=None)
+    return rows[best] if best is not None and merit(best)[0] else None
+
+
+def _unfamiliar_header(rows: list[Row]) -> Row | None:
+    """The first full row, if it is unlike the rows below it."""
+    position = next((index for index, (_, cells) in enumerate(rows[:HEADER_WITHIN_ROWS]) if _filled(cells) > 1), 0)
+    if len(rows) < position + 2:
+        return None
+    row_number, cells = rows[position]
+    if len(cells) > 1 and [cell for cell in cells if cell] == [str(index) for index in range(_filled(cells))]:
+        return rows[position]  # as pandas numbers unnamed columns
+    columns = [(cell, Profile(_column(rows[position + 1 :], index))) for index, cell in enumerate(cells) if cell]
+    if any(below.categorical and fold(cell) in below.values for cell, below in columns):
+        return None
+    if numbers := [number(cell) for cell, below in columns if below.numeric]:
+        return rows[position] if all(value is None for value in numbers) else None
+    short = [count_words(cell) <= min(3, below.words / 2) for cell, below in columns if below.prose]
+    signs = [*short, *(True for _, below in columns if below.categorical)]
+    if not any(signs):
+        return None
+    if all(signs) and len(signs) > 1:
+        return rows[position]
+    raise SentscopeError(
+        f"row {row_number} ({', '.join(cells)[:80]!r}) could be a header or a record. "
+        f"Give --header {row_number} if it names the columns, or --header 0 if it does not."
+    )
+
+
+def _below_title(rows: list[Row], width: int) -> int:
+    """The number of the first record of a table without a header. A lone cell in a full row can be a text."""
+    for index, (row_number, cells) in enumerate(rows[:HEADER_WITHIN_ROWS]):
+        if _filled(cells) > 1:
+            gap = index and rows[index - 1][0] < row_number - 1
+            return row_number if gap or width > 2 or len(rows[0][1]) < width else 0
+    return 0
+
+
+def _records(rows: Iterator[Row], table: Table, header: list[str] | None) -> Iterator[Row]:
+    width, blank = len(table.names), 0
+    for row_number, cells in rows:
+        if len(cells) > width and _filled(cells[width:]):
+            raise SentscopeError(
+                f"row {row_number} has {len(cells)} cells, but the table has {width} columns. Put quotes around a "
+                "text that holds the delimiter, or give --delimiter, --header or --format lines."
+            )
+        if not cells or (width > 1 and not "".join(cells).strip()):
+            blank += 1
+        elif width > 1 and cells == header:
+            table.skipped["repeated header"] += 1
+        else:
+            if width == 1:  # a spreadsheet saves an empty text in a lone column as an empty line
+                yield from ((row_number - back, [""]) for back in range(blank, 0, -1))
+                blank = 0
+            yield row_number, cells if len(cells) == width else (cells + [""] * width)[:width]
+    if blank:
+        table.skipped["empty row"] = blank
+
+
+def _repeats(rows: list[Row], position: int) -> int:
+    return sum(cells == rows[position][1] for _, cells in rows[position + 1 :])
+
+
+def _column(rows: list[Row], index: int) -> Iterator[str]:
+    return (cells[index] for _, cells in rows if index < len(cells))
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)

@@ -1,0 +1,40 @@
+"""What people call the columns that we look for, in order of preference."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# fmt: off
+TEXT = ("text", "sentence", "texts", "sentences")
+TEXT_WORDS = (
+    *TEXT, "review", "comment", "content", "body", "message", "tweet", "utterance", "document", "description",
+    "abstract", "caption", "phrase", "feedback", "question", "premise",
+)
+TITLE_WORDS = ("title", "headline", "subject")
+PAIRS = (
+    ("premise", "hypothesis"), ("text", "secondtext"), ("text", "textpair"), ("1string", "2string"),
+    *((stem + first, stem + second)
+      for stem in ("sentence", "text", "question", "sent", "s") for first, second in ("12", "ab")),
+    ("question", "sentence"), ("first", "second"),
+)
+LABEL = ("goldlabel", "labeltext", "labelname", "label", "labels", "class", "classname", "classindex")
+LABEL_WORDS = (
+    "label", "class", "category", "sentiment", "topic", "target", "intent", "emotion", "polarity", "relation",
+    "judgment", "duplicate", "rating", "stars",
+)
+SCORE_WORDS = ("similarity", "relatedness", "score")
+# fmt: on
+
+KNOWN = frozenset((*TEXT_WORDS, *TITLE_WORDS, *sum(PAIRS, ()), *LABEL, *LABEL_WORDS, *SCORE_WORDS))
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    """("review", "text") for "Review Text", "review_text" and "reviewText"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", name))
+    return tuple(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def key(name: str) -> str:
+    """The name without its letter case, spacing and punctuation."""
+    return "".join(words(name)) or name.strip()

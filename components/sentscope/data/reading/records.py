@@ -1,0 +1,77 @@
+"""A user's file as a stream of records: exactly one row per record, in the file's order."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from sentscope.data.reading.columns import NONE, Column, choose_columns
+from sentscope.data.reading.formats import open_table
+from sentscope.data.reading.options import ReadOptions
+from sentscope.data.reading.table import Row, Table, peek, take
+from sentscope.data.reading.values import Labels, to_score, to_text
+from sentscope.errors import SentscopeError
+
+BATCH_ROWS = 8_192
+
+
+@dataclass
+class Records:
+    table: Table
+    columns: dict[str, list[Column]]
+    batches: Iterator[pa.RecordBatch]
+
+
+def read_records(path: Path | str, options: ReadOptions | None = None) -> Iterator[pa.RecordBatch]:
+    """Batches with a `text` column, and with `second_text`, `label` and `score` if the file has them.
+
+    A missing text is "". A missing label or score is null. `path` may also be "hf:OWNER/NAME[@REVISION]".
+    """
+    with open_records(path, options) as records:
+        yield from records.batches
+
+
+def read_unlabelled(path: Path | str, options: ReadOptions | None = None) -> Iterator[pa.RecordBatch]:
+    """The texts alone, for work that no fault or doubt in the other columns should stop."""
+    options = options or ReadOptions()
+    return read_records(path, replace(options, label=NONE, score=NONE))
+
+
+@contextmanager
+def open_records(path: Path | str, options: ReadOptions | None = None) -> Iterator[Records]:
+    options = options or ReadOptions()
+    try:
+        with ExitStack() as cleanup:
+            table = open_table(path, options, cleanup)
+            head, table.rows = peek(table.rows)
+            if not head or not table.names:
+                raise SentscopeError("it holds no records.")
+            columns = choose_columns(table, head, options)
+            yield Records(table, columns, _batches(table, columns, head))
+    except UnicodeError as fault:
+        raise SentscopeError(f"Cannot read {path}: {fault}. Give its --encoding, or save it as UTF-8.") from None
+    except (SentscopeError, OSError, EOFError, zlib.error, pa.ArrowException) as fault:
+        raise SentscopeError(f"Cannot read {path}: {fault}") from fault
+
+
+def _batches(table: Table, columns: dict[str, list[Column]], head: list[Row]) -> Iterator[pa.RecordBatch]:
+    converters: dict[str, Callable[[int, str], Any]] = {"text": to_text, "second_text": to_text, "score": to_score}
+    for label in columns.get("label", []):
+        first_labels = (cells[label.index] for _, cells in head)
+        converters["label"] = Labels(first_labels, table.classes.get(label.name, {}), of_pairs="second_text" in columns)
+
+    def values(role: str, rows: list[Row]) -> pa.Array:
+        convert, (first, *others) = converters[role], [column.index for column in columns[role]]
+        if others:
+            joined = ((n, " ".join(filter(None, (cells[i].strip() for i in (first, *others))))) for n, cells in rows)
+            return pa.array([convert(*cell) for cell in joined], pa.string())
+        return pa.array(
+            [convert(n, cells[first]) for n, cells in rows], pa.float64() if role == "score" else pa.string()
+        )
+
+    while rows := take(table.rows, BATCH_ROWS):
+        yield pa.record_batch({role: values(role, rows) for role in columns})

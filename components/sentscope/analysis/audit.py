@@ -1,0 +1,144 @@
+"""Does a vector hold a text's label, or its first word, last word and length? Linear probes for any encoder."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from sentscope.analysis.config import AnalysisSettings
+from sentscope.analysis.corpus import NO_LABEL, Corpus, Estimates, Sample, bag_of_words
+from sentscope.analysis.files import AUDIT_FILE
+from sentscope.analysis.word_classes import is_punctuation
+from sentscope.data.tokenizer import RESERVED
+from sentscope.errors import SentscopeError
+from sentscope.evaluation.few_label import few_label_scores, shortage, standardised
+from sentscope.evaluation.intervals import Estimate, exact, proportion
+from sentscope.evaluation.logistic import Matrix, fit
+from sentscope.models.texts import Encoder
+from sentscope.results import Measure, write_measures
+from sentscope.storage import write_json
+
+LOCAL_PROBES = ("first_word", "last_word", "length")
+
+_PENALTIES = (0.01, 0.1, 1.0, 10.0)
+_ROWS_PER_VALIDATION_ROW = 5
+_LENGTH_BINS = 6
+_OPENING_WORDS = 3
+_OPENING_FEATURES = 1000
+
+log = logging.getLogger(__name__)
+
+
+def audit_encoder(encoder: Encoder, tokens: Path, out: Path, settings: AnalysisSettings) -> list[Measure]:
+    corpus = Corpus.read(tokens)
+    train, test = audited_texts(corpus, settings)
+    measures = audit_vectors(corpus, _vectors(encoder, train), _vectors(encoder, test), out, settings)
+    write_measures(out, measures)
+    return measures
+
+
+def audited_texts(corpus: Corpus, settings: AnalysisSettings) -> tuple[Sample, Sample]:
+    return corpus.train.first(settings.audit_training_texts), corpus.test.first(settings.audit_test_texts)
+
+
+def audit_vectors(
+    corpus: Corpus, train_vectors: np.ndarray, test_vectors: np.ndarray, out: Path, settings: AnalysisSettings
+) -> list[Measure]:
+    """The vectors are those of the corpus's first texts, at least as many as the audit takes. Writes AUDIT_FILE."""
+    train, test = audited_texts(corpus, settings)
+    inputs = {
+        "": standardised(train_vectors[: len(train)], test_vectors[: len(test)]),
+        "_three_words": _openings(train, test, len(corpus.vocabulary)),
+    }
+    estimates: Estimates = {}
+    skipped = {}
+    untestable = None if len(test.labelled()) else "no test text has a label"
+    if reason := shortage(train.labelled().labels, corpus.origin.labels, settings.audit_labels) or untestable:
+        skipped["few_label"] = reason
+    else:
+        estimates["few_label_chance"] = exact(100 / len(corpus.origin.labels))
+        for ending, (known, unseen) in inputs.items():
+            estimates[f"few_label{ending}"] = _few_label(train, known, test, unseen, settings)
+    for probe, taught, asked in _questions(corpus, train, test, settings.audit_words):
+        rows, test_rows = np.flatnonzero(taught != NO_LABEL), np.flatnonzero(asked != NO_LABEL)
+        if len(np.unique(taught[rows])) < 2 or len(rows) < _ROWS_PER_VALIDATION_ROW or not len(test_rows):
+            skipped[probe] = "the texts give too few different answers"
+            continue
+        estimates[f"{probe}_chance"] = proportion(asked[test_rows] == np.bincount(taught[rows]).argmax())
+        for ending, (known, unseen) in inputs.items():
+            guesses = _probe(known[rows], taught[rows], unseen[test_rows])
+            estimates[probe + ending] = proportion(guesses == asked[test_rows])
+    for probe, reason in skipped.items():
+        log.info("The audit on %s leaves out %s: %s.", corpus.origin.name, probe, reason)
+    write_json(out / AUDIT_FILE, {"labels": settings.audit_labels, "words": settings.audit_words, "skipped": skipped})
+    return corpus.measures("audit", estimates | _summary(estimates))
+
+
+def _vectors(encoder: Encoder, sample: Sample) -> np.ndarray:
+    vectors = np.asarray(encoder.encode(sample.texts), np.float32)
+    if vectors.ndim != 2 or len(vectors) != len(sample):
+        raise SentscopeError(f"The encoder must give one vector per text; {len(sample)} texts gave {vectors.shape}.")
+    if not np.isfinite(vectors).all():
+        raise SentscopeError("The encoder gave a vector with NaN or infinity in it.")
+    return vectors
+
+
+def _questions(corpus: Corpus, train: Sample, test: Sample, choices: int) -> Iterator[tuple[str, Matrix, Matrix]]:
+    """Each probe's name and its answers for the training and test texts; NO_LABEL where a text is not asked."""
+    yield "label", train.labels, test.labels
+    # Punctuation is passed over: the last token is nearly always a full stop, which needs no memory.
+    is_word = ~is_punctuation(corpus.vocabulary)
+    words = [[text[is_word[text]] for text in sample.words] for sample in (train, test)]
+    for probe, place in (("first_word", 0), ("last_word", -1)):
+        taught, asked = (np.array([text[place] if len(text) else 0 for text in texts]) for texts in words)
+        numbers = _numbered_by_frequency(taught[taught >= len(RESERVED)], len(is_word), choices)
+        yield probe, numbers[taught], numbers[asked]
+    edges = np.quantile(train.tokens.lengths, np.arange(1, _LENGTH_BINS) / _LENGTH_BINS, method="lower")
+    yield "length", np.searchsorted(edges, train.tokens.lengths), np.searchsorted(edges, test.tokens.lengths)
+
+
+def _numbered_by_frequency(ids: np.ndarray, size: int, kept: int) -> np.ndarray:
+    """For each id below `size`, its rank among the `kept` commonest in `ids`, or NO_LABEL."""
+    counts, numbers = np.bincount(ids, minlength=size), np.full(size, NO_LABEL)
+    commonest = np.argsort(-counts, kind="stable")[: min(kept, np.count_nonzero(counts))]
+    numbers[commonest] = np.arange(len(commonest))
+    return numbers
+
+
+def _openings(train: Sample, test: Sample, vocabulary_size: int) -> tuple[Matrix, Matrix]:
+    """One column for each common pair of a word and a place among the first three."""
+    offsets = vocabulary_size * np.arange(_OPENING_WORDS)
+    pairs = [[text[:_OPENING_WORDS] + offsets[: len(text)] for text in sample.words] for sample in (train, test)]
+    columns = _numbered_by_frequency(np.concatenate(pairs[0]), _OPENING_WORDS * vocabulary_size, _OPENING_FEATURES)
+    known, unseen = (bag_of_words(texts, len(columns))[:, np.flatnonzero(columns != NO_LABEL)] for texts in pairs)
+    return known, unseen
+
+
+def _few_label(train: Sample, known: Matrix, test: Sample, unseen: Matrix, settings: AnalysisSettings) -> Estimate:
+    if not isinstance(known, np.ndarray):
+        known, unseen = known.toarray(), unseen.toarray()
+    sizes = settings.audit_labels, settings.label_subsets, settings.cv_repeats
+    return few_label_scores(train.with_labels(known), test.with_labels(unseen), *sizes).estimate()
+
+
+def _probe(features: Matrix, answers: np.ndarray, test_features: Matrix) -> np.ndarray:
+    """Guesses for the test rows, with the penalty that does best on training rows set aside."""
+    aside = np.arange(len(answers)) % _ROWS_PER_VALIDATION_ROW == 0
+    classifiers = fit(features, answers, _PENALTIES, ~aside[None])
+    hits = classifiers.predict(features[np.flatnonzero(aside)])[:, 0] == answers[aside]
+    return classifiers.predict(test_features)[hits.sum(1).argmax(), 0]
+
+
+def _summary(estimates: Estimates) -> Estimates:
+    """How far the probes get from chance (0) to perfect (100), averaged. So are the intervals' ends, which is safe."""
+    summary = {}
+    for metric, probes in (("global_information", ("few_label",)), ("local_information", LOCAL_PROBES)):
+        shares = [
+            100 * (np.array(estimates[probe]) - chance) / (100 - chance)
+            for probe in probes
+            if probe in estimates and (chance := estimates[f"{probe}_chance"].value) < 100
+        ]
+        if shares:
+            summary[metric] = Estimate(*np.mean(shares, axis=0).tolist())
+    return summary

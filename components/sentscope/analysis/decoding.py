@@ -1,0 +1,86 @@
+"""From latents to token ids, for many texts at once. Results hold words only, without markers."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sentscope.analysis.scoring import tokens_at_once
+from sentscope.data.tokenizer import END, PAD, START, UNKNOWN
+from sentscope.models.decoders import LSTMDecoder, State
+from sentscope.progress import progress
+
+_NEVER_WRITTEN = [PAD, UNKNOWN, START]
+
+
+@torch.inference_mode()
+def beam_search(decoder: LSTMDecoder, z: Tensor, width: int, max_words: int) -> list[np.ndarray]:
+    """The likeliest text found for each z, without length normalisation. A width of 1 is greedy decoding."""
+    parts = progress(z.split(max(1, _rows_at_once(z) // width)), "decoding")
+    return [words for part in parts for words in _search(decoder, part, width, max_words)]
+
+
+@torch.inference_mode()
+def sample_words(
+    decoder: LSTMDecoder, z: Tensor, max_words: int, temperature: float, noise: torch.Generator
+) -> list[np.ndarray]:
+    """Draw each word from the decoder's distribution. `noise` is a CPU generator."""
+    texts = []
+    for part in z.split(_rows_at_once(z)):
+        written, state = torch.full((len(part), 1), START), None
+        while written.shape[1] <= max_words and not (written == END).any(1).all():
+            log_probabilities, state = _next(decoder, written[:, -1].to(z.device), part, state)
+            shares = (log_probabilities.cpu().double() / temperature).softmax(1)
+            written = torch.cat([written, torch.multinomial(shares, 1, generator=noise)], dim=1)
+        texts += _before_the_end(written[:, 1:])
+    return texts
+
+
+def _search(decoder: LSTMDecoder, z: Tensor, width: int, max_words: int) -> list[np.ndarray]:
+    best = torch.full((len(z), max_words), END, device=z.device)
+    best_scores = z.new_full((len(z),), -torch.inf)
+    # The texts still being searched, and for each its beams' scores and tokens.
+    texts, scores = torch.arange(len(z), device=z.device), z.new_zeros(len(z), 1)
+    written, state = torch.full((len(z), 1, 1), START, device=z.device), None
+    for step in range(max_words + 1):
+        beams = scores.shape[1]
+        log_probabilities, state = _next(
+            decoder, written[:, :, -1].flatten(), z[texts].repeat_interleave(beams, 0), state
+        )
+        if step == max_words:
+            log_probabilities[:, END + 1 :] = -torch.inf
+        # Only a beam's own best words can be among its text's best, so the vocabulary is passed over once.
+        gains, words = log_probabilities.topk(min(width, log_probabilities.shape[1]), sorted=False)
+        candidates = (scores.reshape(-1, 1) + gains).view(len(texts), -1)
+        scores, chosen = candidates.topk(min(width, candidates.shape[1]))
+        words = words.view(len(texts), -1).gather(1, chosen)
+        parents = chosen // gains.shape[1] + beams * torch.arange(len(texts), device=z.device)[:, None]
+        written = torch.cat([written.flatten(0, 1)[parents], words[:, :, None]], dim=2)
+
+        ended_score, ended_beam = scores.masked_fill(words != END, -torch.inf).max(1)
+        better = ended_score > best_scores[texts]
+        best[texts[better], :step] = written[better, ended_beam[better], 1:-1]
+        best_scores[texts[better]] = ended_score[better]
+
+        # Scores only fall, so a text is done once no open beam is ahead of its best ending.
+        scores = scores.masked_fill(words == END, -torch.inf)
+        going = scores.amax(1) > best_scores[texts]
+        if not going.any():
+            break
+        texts, scores, written, kept = texts[going], scores[going], written[going], parents[going].flatten()
+        state = state[0][:, kept], state[1][:, kept]
+    return _before_the_end(best)
+
+
+def _next(decoder: LSTMDecoder, previous: Tensor, z: Tensor, state: State | None) -> tuple[Tensor, State]:
+    log_probabilities, state = decoder.step(previous, z, state)
+    log_probabilities[:, _NEVER_WRITTEN] = -torch.inf
+    return log_probabilities, state
+
+
+def _before_the_end(written: Tensor) -> list[np.ndarray]:
+    return [row[np.cumsum(row == END) == 0] for row in written.cpu().numpy()]
+
+
+def _rows_at_once(z: Tensor) -> int:
+    """A step holds logits for the whole vocabulary, where scoring mostly needs those of the frequent words."""
+    return tokens_at_once(z.device) // 8

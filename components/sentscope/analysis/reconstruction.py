@@ -1,0 +1,67 @@
+"""What survives a trip through the latent: the label, or the first word and the length?"""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from sentscope.analysis.config import AnalysisSettings
+from sentscope.analysis.corpus import Corpus, Estimates, bag_of_words
+from sentscope.analysis.decoding import beam_search
+from sentscope.evaluation.few_label import macro_f1_estimate
+from sentscope.evaluation.intervals import Estimate, exact, proportion
+from sentscope.evaluation.logistic import fit
+from sentscope.models.decoders import LSTMDecoder
+from sentscope.models.latent import Posterior
+
+_EXAMPLES = 6
+
+Texts = list[np.ndarray]
+
+
+def reconstruct(
+    decoder: LSTMDecoder, corpus: Corpus, posterior: Posterior, settings: AnalysisSettings
+) -> tuple[Estimates, list[dict[str, str]]]:
+    """Decode one sample of z for each of the first test texts. Returns the scores and a few examples."""
+    z = posterior[: settings.reconstructed_texts].sample(torch.Generator().manual_seed(0))
+    sources = corpus.test.first(len(z)).words
+    widths = {"beam": settings.beam_width, "greedy": 1}
+    outputs = {search: beam_search(decoder, z, width, settings.max_decoded_words) for search, width in widths.items()}
+    estimates = {
+        f"{search}_{metric}": estimate
+        for search, texts in outputs.items()
+        for metric, estimate in matches(sources, texts).items()
+    }
+    versions = {"source": sources, **outputs}
+    if agreement := _label_judge(corpus, len(z), settings.labelled_texts):
+        estimates |= {f"{version}_label_agreement": agreement(texts) for version, texts in versions.items()}
+    examples = [
+        {version: " ".join(corpus.vocabulary[word] for word in texts[row]) for version, texts in versions.items()}
+        for row in range(min(_EXAMPLES, len(z)))
+    ]
+    return estimates, examples
+
+
+def matches(sources: Texts, outputs: Texts) -> Estimates:
+    """Percentages. The middle is the source's; an output that stops before it is a miss."""
+
+    def same_word(source: np.ndarray, output: np.ndarray, place: int) -> bool:
+        return np.array_equal(source[place : place + 1], output[place : place + 1])
+
+    pairs = list(zip(sources, outputs, strict=True))
+    return {
+        "first_word": proportion([same_word(source, output, 0) for source, output in pairs]),
+        "middle_word": proportion([same_word(source, output, len(source) // 2) for source, output in pairs]),
+        "length": proportion([len(source) == len(output) for source, output in pairs]),
+        "distinct": exact(100 * len({output.tobytes() for output in outputs}) / len(outputs)),
+    }
+
+
+def _label_judge(corpus: Corpus, count: int, training_texts: int | None) -> Callable[[Texts], Estimate] | None:
+    """Scores versions of the first `count` test texts by a linear bag-of-words classifier, in fastText's place."""
+    train, labels = corpus.train.labelled(training_texts), corpus.test.labelled(count).labels
+    if len(np.unique(train.labels)) < 2 or not len(labels):
+        return None
+    width = len(corpus.vocabulary)
+    classifier = fit(bag_of_words(train.words, width), train.labels, [1.0])
+    return lambda texts: macro_f1_estimate(labels, classifier.predict(bag_of_words(texts[: len(labels)], width))[0, 0])

@@ -1,0 +1,124 @@
+"""Classification from a few labels per class, by Bosc & Vincent's protocol. Scores are macro-F1, from 0 to 100."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sentscope.evaluation.folds import stratified_folds, training_masks
+from sentscope.evaluation.intervals import UPPER_QUANTILE, Estimate, mean
+from sentscope.evaluation.logistic import fit
+
+PENALTIES = (0.01, 0.1, 1.0, 10.0, 100.0)
+FOLDS = 5
+_BUDGET_WITHOUT_REPEATS = 5000
+_RESAMPLES = 1000
+
+
+class Labelled(NamedTuple):
+    features: np.ndarray
+    labels: np.ndarray
+
+
+@dataclass(frozen=True)
+class SubsetScores:
+    """One entry per subset of the labels. Every model of a corpus is given the same subsets."""
+
+    cross_validated: list[float]
+    test: list[float]
+
+    def estimate(self) -> Estimate:
+        return Estimate(*np.clip(mean(self.test), 0, 100).tolist())
+
+
+class Selected(NamedTuple):
+    """The spreads are the root mean squares of a one-way ANOVA by seed; None where there is too little to compare."""
+
+    mean: float
+    sigma_init: float | None
+    sigma: float | None
+    choices: list[int]  # the candidate picked for each subset
+
+
+def shortage(labels: np.ndarray, names: Sequence[str], budget: int) -> str | None:
+    """Why `budget` labels per class cannot be drawn, if they cannot."""
+    if len(names) < 2:
+        return "the corpus has fewer than two labels"
+    counts = np.bincount(labels, minlength=len(names))
+    if counts.min() >= budget:
+        return None
+    rarest = names[counts.argmin()]
+    return f"only {counts.min():,} of the {len(labels):,} labelled training texts used are of class '{rarest}'"
+
+
+def few_label_scores(train: Labelled, test: Labelled, budget: int, subsets: int, repeats: int) -> SubsetScores:
+    """C is chosen by cross-validation within each subset, so no further labels are spent."""
+    scores = SubsetScores([], [])
+    fold_count, repeats = min(FOLDS, budget), repeats if budget < _BUDGET_WITHOUT_REPEATS else 1
+    for subset in range(subsets):
+        rows = draw_subset(train.labels, budget, subset)
+        labels = train.labels[rows]
+        features, test_features = standardised(train.features[rows], test.features)
+        folds = [training_masks(stratified_folds(labels, fold_count, seed), fold_count) for seed in range(repeats)]
+        masks = np.concatenate(folds)
+        guesses = fit(features, labels, PENALTIES, masks).predict(features)
+        by_fold = [macro_f1(labels[~mask], guesses[:, fold, ~mask]) for fold, mask in enumerate(masks)]
+        by_penalty = np.mean(by_fold, axis=0)
+        refitted = fit(features, labels, [PENALTIES[by_penalty.argmax()]])
+        scores.cross_validated.append(float(by_penalty.max()))
+        scores.test.append(float(macro_f1(test.labels, refitted.predict(test_features)[0, 0])))
+    return scores
+
+
+def draw_subset(labels: np.ndarray, budget: int, seed: int) -> np.ndarray:
+    order = np.random.default_rng([budget, seed]).permutation(len(labels))
+    return np.concatenate([order[labels[order] == label][:budget] for label in np.unique(labels)])
+
+
+def standardised(train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Both, in units of the training rows' mean and deviation."""
+    centre = train.mean(0, dtype=np.float64).astype(np.float32)
+    centred = train - centre
+    deviation = centred.std(0)
+    deviation[deviation == 0] = 1
+    return centred / deviation, (test - centre) / deviation
+
+
+def select(cross_validated: np.ndarray, test: np.ndarray) -> Selected:
+    """For each subset, take the candidate with the best cross-validated score over seeds.
+
+    Both arrays are shaped (candidates, seeds, subsets); a candidate is a pair of λ and latent size.
+    """
+    _, seeds, subsets = test.shape
+    choices = cross_validated.mean(1).argmax(0)
+    scores = test[choices, :, np.arange(subsets)]  # (subsets, seeds)
+    sigma_init = float(np.sqrt(subsets * scores.mean(0).var(ddof=1))) if seeds > 1 else None
+    sigma = float(np.sqrt(scores.var(0, ddof=1).mean())) if subsets > 1 else None
+    return Selected(float(scores.mean()), sigma_init, sigma, choices.tolist())
+
+
+def macro_f1(labels: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+    """One score for each row of `guesses`, over the classes that are present or guessed."""
+    return _macro_f1(_confusions(labels, guesses))
+
+
+def macro_f1_estimate(labels: np.ndarray, guesses: np.ndarray) -> Estimate:
+    """With a bootstrap over the texts, which is a multinomial draw of the confusion matrix."""
+    confusion = _confusions(labels, guesses)
+    draws = np.random.default_rng(0).multinomial(len(labels), confusion.ravel() / len(labels), _RESAMPLES)
+    low, high = np.quantile(_macro_f1(draws.reshape(-1, *confusion.shape)), [1 - UPPER_QUANTILE, UPPER_QUANTILE])
+    value = float(_macro_f1(confusion))
+    return Estimate(value, min(value, float(low)), max(value, float(high)))
+
+
+def _confusions(labels: np.ndarray, guesses: np.ndarray) -> np.ndarray:
+    size = int(max(labels.max(), guesses.max())) + 1
+    cells = (labels * size + guesses).reshape(-1, len(labels))
+    return np.stack([np.bincount(row, minlength=size**2) for row in cells]).reshape(*guesses.shape[:-1], size, size)
+
+
+def _macro_f1(confusions: np.ndarray) -> np.ndarray:
+    mentions = confusions.sum(-1) + confusions.sum(-2)
+    f1 = 2 * np.diagonal(confusions, axis1=-2, axis2=-1) / np.maximum(mentions, 1)
+    return 100 * f1.sum(-1) / (mentions > 0).sum(-1)

@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.sparse import csr_array
 from tokenizers import Tokenizer
 
 from sentscope.data.batches import TokenTable
+from sentscope.data.overlap import digests
 from sentscope.data.schemas import Origin, read_split
 from sentscope.errors import SentscopeError
 from sentscope.evaluation.few_label import Labelled
@@ -75,7 +75,7 @@ class Corpus:
     @classmethod
     def read(cls, tokens: Path) -> Self:
         origin, train, test = Origin.load(tokens), read_split(tokens, "train"), read_split(tokens, "test")
-        held_out = test.filter(pc.invert(pc.is_in(test["text"], train["text"])))
+        held_out = test.filter(~np.isin(digests(test["text"].to_pylist()), digests(train["text"].to_pylist())))
         if len(held_out) < 2:
             raise SentscopeError(
                 f"{origin.name} needs at least 2 test texts that are not in its training split; it has {len(held_out)}."

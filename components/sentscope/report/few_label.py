@@ -1,0 +1,66 @@
+"""The report's section on labels from a sample of z."""
+
+from collections import Counter
+
+import numpy as np
+
+from sentscope.evaluation.few_label import Selected, select
+from sentscope.report.blocks import Block, Cell, Section, Table
+from sentscope.report.groups import Group, by_corpus, by_variant
+
+_INTRODUCTION = (
+    "A classifier reads one sample of z per text, and is scored by macro-F1 on the test texts. For each subset of the "
+    "labels, λ and the latent size are picked by cross-validation within it, so no further labels are spent; with all "
+    "labels, on the validation texts. σ is the spread over subsets. σ_init is that over seeds, scaled so that it is "
+    "about σ when the seed makes no difference. Last in each cell is the commonest pick."
+)
+
+
+def few_label_section(groups: list[Group]) -> Section:
+    blocks: list[Block] = []
+    leaders = []
+    for corpus, own in by_corpus([group for group in groups if group.details]).items():
+        details, variants = own[0].details[0], by_variant(own)
+        if budgets := list(details["few_label"]):
+            results = {name: [selected(same, budget) for budget in budgets] for name, same in variants.items()}
+            blocks.append(_table(corpus, variants, results, budgets, details["labelled_texts"]))
+            best = max(results, key=lambda name: results[name][0].mean)
+            worst = min(result[0].mean for result in results.values())
+            labels = "all labels" if budgets[0] == "all" else f"{budgets[0]} labels per class"
+            rest = f", the lowest variant {worst:.0f}" if len(results) > 1 else ""
+            leaders.append(f"on {corpus}, with {labels}, {best} reaches {results[best][0].mean:.0f}{rest}")
+        if details["labelled_texts"]:
+            skipped = details["skipped_budgets"].items()
+            blocks += [f"{corpus}: {budget} labels per class was skipped, since {why}." for budget, why in skipped]
+    findings = [f"Macro-F1 of the label from a sample of z: {'; '.join(leaders)}."] if leaders else []
+    return Section("Labels from few examples", [_INTRODUCTION, *blocks] if blocks else [], findings)
+
+
+def selected(candidates: list[Group], budget: str) -> Selected:
+    """Over as many seeds as every candidate has."""
+    seeds = min(len(group.details) for group in candidates)
+    cross_validated, test = (
+        np.array([[seed["few_label"][budget][kind] for seed in group.details[:seeds]] for group in candidates])
+        for kind in ("cross_validated", "test")
+    )
+    return select(cross_validated, test)
+
+
+def _table(
+    corpus: str, variants: dict[str, list[Group]], results: dict[str, list[Selected]], budgets: list[str], total: int
+) -> Table:
+    best = np.max([[result.mean for result in row] for row in results.values()], axis=0)
+    rows: list[list[Cell | str]] = [
+        [name, *(_cell(result, variants[name], top) for result, top in zip(row, best, strict=True))]
+        for name, row in results.items()
+    ]
+    header = [f"All {total:,} labels" if budget == "all" else f"{int(budget):,} per class" for budget in budgets]
+    return Table(f"{corpus}: macro-F1 by number of labels", ["Variant", *header], rows)
+
+
+def _cell(result: Selected, candidates: list[Group], best: float) -> Cell:
+    spreads = {"σ_init": result.sigma_init, "σ": result.sigma}
+    pick = candidates[Counter(result.choices).most_common(1)[0][0]]
+    notes = [f"{symbol} {value:.1f}" for symbol, value in spreads.items() if value is not None]
+    notes.append(pick.sizes + " (collapsed)" * bool(pick.collapsed))
+    return Cell(f"{result.mean:.1f}", ", ".join(notes), strong=result.mean == best)

@@ -1,0 +1,190 @@
+"""Models that differ only in their seed, shown as one."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure as Drawing
+from matplotlib.lines import Line2D
+
+from sentscope.analysis.files import DETAILS_FILE
+from sentscope.report.blocks import Cell, Subject, Table
+from sentscope.report.style import COLOURS, new_figure
+from sentscope.storage import read_json
+
+_MARKERS = "os^DvP"
+_ROWS_SHOWN_UNFOLDED = 16
+
+
+class Spread(NamedTuple):
+    """A mean over seeds. The interval is over texts, for a typical seed; `least` and `most` are single seeds."""
+
+    value: float
+    low: float
+    high: float
+    least: float
+    most: float
+
+    @classmethod
+    def of(cls, by_seed: Iterable[tuple[float, float, float]]) -> Self:
+        table = np.array(list(by_seed))
+        value, low, high = table.mean(0).tolist()
+        return cls(value, low, high, float(table[:, 0].min()), float(table[:, 0].max()))
+
+    def cell(self, digits: int) -> Cell:
+        interval = f"{self.low:z.{digits}f} to {self.high:z.{digits}f}" * (self.low < self.high)
+        seeds = f"±{(self.most - self.least) / 2:.{digits}f}" * (self.least < self.most)
+        return Cell(f"{self.value:z,.{digits}f} {seeds}".strip(), interval)
+
+
+@dataclass(frozen=True)
+class Group:
+    corpus: str
+    variant: str
+    subjects: list[Subject]
+    look: dict[str, Any]  # the variant's colour and marker, the same in every figure
+
+    @property
+    def family(self) -> str:
+        return self.subjects[0].card.family
+
+    @property
+    def free_bits(self) -> float | None:
+        return self.subjects[0].card.free_bits
+
+    @property
+    def dim(self) -> int | None:
+        return self.subjects[0].card.dim
+
+    @property
+    def sizes(self) -> str:
+        given = {"λ": self.free_bits, "d": self.dim} if self.family == "vae" else {}
+        return " ".join(f"{symbol}={value:g}" for symbol, value in given.items() if value is not None)
+
+    @property
+    def name(self) -> str:
+        return f"{self.variant} {self.sizes}".strip()
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.name} on {self.corpus}"
+
+    @property
+    def collapsed(self) -> list[Subject]:
+        return [s for s in self.subjects if (flag := s.find("latent", "collapsed")) and flag.value]
+
+    @property
+    def label(self) -> str:
+        """The name, flagged if any seed collapsed."""
+        count, seeds = len(self.collapsed), len(self.subjects)
+        share = f" in {count} of {seeds} seeds" if count < seeds else ""
+        return f"{self.name} (collapsed{share})" if count else self.name
+
+    @cached_property
+    def details(self) -> list[dict[str, Any]]:
+        """One per analysed seed."""
+        return [read_json(s.folders["analysis"] / DETAILS_FILE) for s in self.subjects if "analysis" in s.folders]
+
+    def find(self, task: str, metric: str) -> Spread | None:
+        found = [m for subject in self.subjects if (m := subject.find(task, metric, self.corpus))]
+        return Spread.of((m.value, m.low, m.high) for m in found) if found else None
+
+    def __getitem__(self, task_and_metric: tuple[str, str]) -> Spread:
+        if (spread := self.find(*task_and_metric)) is None:
+            raise KeyError(task_and_metric)
+        return spread
+
+
+class Column(NamedTuple):
+    title: str
+    task: str
+    metric: str
+    digits: int = 1
+
+
+def grouped(subjects: list[Subject]) -> list[Group]:
+    """VAEs and language models by corpus, variant, λ and size; other encoders once per corpus they were audited on."""
+    members = defaultdict(list)
+    for subject in sorted(subjects, key=lambda s: (s.card.seed or 0, s.card.name)):
+        card = subject.card
+        if card.family in ("vae", "lm"):
+            members[card.data, card.family, card.variant, card.dim or 0, card.free_bits or 0].append(subject)
+        else:
+            for corpus in {measure.data for measure in subject.measures if measure.task == "audit"}:
+                members[corpus, card.family, card.name, 0, 0].append(subject)
+    variants = list(dict.fromkeys(key[2] for key in sorted(members, key=lambda key: (key[1] != "vae", key[2]))))
+    looks = {
+        variant: {"color": COLOURS[index % len(COLOURS)], "marker": _MARKERS[index % len(_MARKERS)]}
+        for index, variant in enumerate(variants)
+    }
+    return [Group(key[0], key[2], members[key], looks[key[2]]) for key in sorted(members)]
+
+
+def having(groups: list[Group], task: str, *metrics: str) -> list[Group]:
+    return [group for group in groups if all(group.find(task, metric) for metric in metrics)]
+
+
+def by_corpus(groups: list[Group]) -> dict[str, list[Group]]:
+    return _split(groups, lambda group: group.corpus)
+
+
+def by_variant(groups: list[Group]) -> dict[str, list[Group]]:
+    return _split(groups, lambda group: group.variant)
+
+
+def featured(groups: list[Group]) -> list[Group]:
+    """Of one corpus, each variant at its largest latent size and λ: a choice that looks at no result."""
+    return [max(same, key=lambda group: (group.dim or 0, group.free_bits or 0)) for same in by_variant(groups).values()]
+
+
+def extremes(groups: list[Group], task: str, metric: str) -> tuple[Group, Group]:
+    """The lowest and the highest."""
+    ranked = sorted(groups, key=lambda group: group[task, metric].value)
+    return ranked[0], ranked[-1]
+
+
+def measure_table(caption: str, groups: list[Group], columns: list[Column]) -> Table:
+    """One row per group. A column that no group has is left out."""
+    columns = [column for column in columns if having(groups, column.task, column.metric)]
+    rows: list[list[Cell | str]] = [
+        [group.label, *(spread_cell(group.find(task, metric), digits) for _, task, metric, digits in columns)]
+        for group in groups
+    ]
+    return Table(caption, ["Model", *(column.title for column in columns)], rows, len(rows) > _ROWS_SHOWN_UNFOLDED)
+
+
+def spread_cell(spread: Spread | None, digits: int) -> Cell:
+    return spread.cell(digits) if spread else Cell("–")
+
+
+def model_names(groups: list[Group]) -> list[str]:
+    return list(dict.fromkeys(subject.card.name for group in groups for subject in group.subjects))
+
+
+def corpus_panels(corpora: list[str]) -> tuple[Drawing, list[Axes]]:
+    """One titled panel for each, two to a row."""
+    drawing, panels = new_figure(min(2, len(corpora)), -(-len(corpora) // 2), height=3.6)
+    for spare in panels[len(corpora) :]:
+        spare.remove()
+    for corpus, axes in zip(corpora, panels, strict=False):
+        axes.set_title(corpus)
+    return drawing, panels[: len(corpora)]
+
+
+def add_legend(drawing: Drawing, looks: dict[str, dict[str, Any]], linestyle: str = "-") -> None:
+    """Under the axes, which keep their height however many entries there are."""
+    columns = 4 if max(map(len, looks)) < 28 else 2
+    handles = [Line2D([], [], **{"linestyle": linestyle, "markersize": 5, **look}) for look in looks.values()]
+    drawing.legend(handles, list(looks), loc="outside lower center", ncols=columns)
+    drawing.set_figheight(drawing.get_figheight() + 0.2 * -(-len(looks) // columns))
+
+
+def _split(groups: list[Group], key: Callable[[Group], str]) -> dict[str, list[Group]]:
+    parts = defaultdict(list)
+    for group in groups:
+        parts[key(group)].append(group)
+    return parts

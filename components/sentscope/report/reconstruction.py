@@ -1,0 +1,69 @@
+"""The report's section on texts decoded from their own latent."""
+
+from dataclasses import replace
+
+from sentscope.report.blocks import Block, Cell, Section, Table
+from sentscope.report.groups import Column, Group, by_corpus, extremes, featured, having, measure_table
+
+TASK = "reconstruction"
+
+_INTRODUCTION = (
+    "Each test text is encoded, and one sample of its z is decoded. Label agreement is the macro-F1 between the texts' "
+    "labels and those that a bag-of-words classifier gives their reconstructions. The other columns are percentages "
+    "of the texts. A latent that holds meaning keeps the label, and lets the first word and the length go."
+)
+_METRICS = {
+    "label_agreement": "Label agreement",
+    "first_word": "Same first word",
+    "middle_word": "Same middle word",
+    "length": "Same length",
+    "distinct": "Distinct outputs",
+}
+_EXAMPLES = 3
+
+
+def reconstruction_section(groups: list[Group]) -> Section:
+    measured = [group for group in having(groups, TASK, "beam_first_word") if group.details]
+    blocks: list[Block] = [_INTRODUCTION] if measured else []
+    for corpus, own in by_corpus(measured).items():
+        width = own[0].details[0]["settings"]["beam_width"]
+        ceiling = own[0].find(TASK, "source_label_agreement")
+        remark = f". On the original texts the classifier scores {ceiling.value:.1f}" if ceiling else ""
+        blocks += [
+            measure_table(f"{corpus}: beam search of width {width}{remark}", own, _columns("beam")),
+            replace(measure_table(f"{corpus}: greedy decoding", own, _columns("greedy")), folded=True),
+            _examples(featured(own)),
+        ]
+    return Section("Reconstruction", blocks, _findings([group for group in measured if group.free_bits is not None]))
+
+
+def _columns(search: str) -> list[Column]:
+    return [Column(title, TASK, f"{search}_{metric}") for metric, title in _METRICS.items()]
+
+
+def _examples(groups: list[Group]) -> Table:
+    def texts(group: Group, version: str) -> list[str]:
+        return [example[version] for example in group.details[0]["reconstructions"][:_EXAMPLES]]
+
+    sources = texts(groups[0], "source")
+    rows: list[list[Cell | str]] = [["Original", *sources], *([g.label, *texts(g, "beam")] for g in groups)]
+    return Table(f"{groups[0].corpus}: examples, by beam search", ["Model", *[""] * len(sources)], rows, folded=True)
+
+
+def _findings(groups: list[Group]) -> list[str]:
+    if not groups:
+        return []
+
+    def span(metric: str) -> str:
+        ends = [f"{group[TASK, metric].value:.0f}%" for group in extremes(groups, TASK, metric)]
+        return " to ".join(dict.fromkeys(ends))
+
+    sentence = (
+        f"Decoded from a VAE's latent, {span('beam_first_word')} of texts keep their first word "
+        f"and {span('beam_length')} their length."
+    )
+    if judged := having(groups, TASK, "beam_label_agreement"):
+        best = extremes(judged, TASK, "beam_label_agreement")[1]
+        agreement = best[TASK, "beam_label_agreement"].value
+        sentence += f" Label agreement reaches {agreement:.0f}, with {best.full_name}."
+    return [sentence]

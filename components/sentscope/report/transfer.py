@@ -1,0 +1,88 @@
+"""The report's sections on inference and transfer."""
+
+from dataclasses import replace
+
+from sentscope.report.blocks import Block, Cell, Section, Subject, Table, measure_cell
+from sentscope.report.papers import paper_section
+from sentscope.report.transfer_paired import baseline_findings, paired_table, standings, ties_finding
+from sentscope.report.transfer_scores import Scored, detail_table, score_table, source_table, vae_table
+from sentscope.report.transfer_size import size_figure
+
+NOTABLE_OVERLAP = 0.05
+
+
+def transfer_sections(subjects: list[Subject]) -> list[Section]:
+    subjects = [_with_size(subject) for subject in subjects]
+    sections = [_nli_section(subjects), _transfer_section(subjects), paper_section(subjects)]
+    return [section for section in sections if section.blocks]
+
+
+def _with_size(subject: Subject) -> Subject:
+    """An outside encoder's size is known only once it has encoded something."""
+    size = next((int(m.value) for m in subject.measures if m.metric == "vector_size"), None)
+    return replace(subject, card=replace(subject.card, dim=subject.card.dim or size))
+
+
+def _nli_section(subjects: list[Subject]) -> Section:
+    blocks: list[Block] = []
+    findings = []
+    for data in dict.fromkeys(m.data for subject in subjects for m in subject.measures if m.task == "nli"):
+        tested = [(subject, test) for subject in subjects if (test := subject.find("nli", "test_accuracy", data))]
+        tested.sort(key=lambda pair: (pair[0].card.family == "baseline", -pair[1].value))
+        if not tested:
+            continue
+        rows: list[list[Cell | str]] = [
+            [
+                subject.card.name,
+                subject.card.data or "–",
+                Cell(str(subject.card.dim or "–")),
+                measure_cell(subject.find("nli", "validation_accuracy", data)),
+                measure_cell(test),
+            ]
+            for subject, test in tested
+        ]
+        leader, score = tested[0]
+        caption = f"Accuracy on {data} ({score.origin}), with 95% intervals"
+        blocks.append(Table(caption, ["Model", "Trained on", "Size", "Validation", "Test"], rows))
+        if leader.card.family != "baseline":
+            others = [f"{test.value:.1f}% for {s.card.name}" for s, test in tested if s.card.family == "baseline"]
+            findings.append(
+                f"On {data}{' (synthetic)' * score.origin.startswith('synthetic')}, the highest test accuracy is "
+                f"{leader.card.name}'s {score.value:.1f}% ({score.low:.1f} to {score.high:.1f})"
+                f"{', against ' * bool(others)}{' and '.join(others)}."
+            )
+    return Section("Natural language inference", blocks, findings)
+
+
+def _transfer_section(subjects: list[Subject]) -> Section:
+    scored = [entry for subject in subjects if (entry := Scored.read(subject)).results]
+    if not scored:
+        return Section("Transfer tasks", [])
+    cells = [entry for entry in scored if entry.card.family == "vae"]
+    # A sweep has dozens of cells, and the best of them all would owe its place to luck.
+    encoders = [entry for entry in scored if entry.card.family != "vae"]
+    encoders.sort(key=lambda entry: entry.card.family == "baseline")
+    by_task = standings(encoders)
+    blocks = [
+        score_table(encoders, {task: standing.leaders for task, standing in by_task.items()}),
+        vae_table(cells, folded=bool(encoders)),
+        paired_table(by_task),
+        size_figure(subjects),
+        source_table([*encoders, *cells]),
+        detail_table(encoders),
+    ]
+    findings = [*baseline_findings(encoders), *ties_finding(by_task), *_overlap_findings(encoders)]
+    shown: list[Block] = [block for block in blocks if block and (not isinstance(block, Table) or block.rows)]
+    return Section("Transfer tasks", shown, findings)
+
+
+def _overlap_findings(encoders: list[Scored]) -> list[str]:
+    findings = []
+    for task in dict.fromkeys(task for entry in encoders for task in entry.results):
+        shares = {entry.card.name: share for entry in encoders if (share := entry.seen(task) or 0) >= NOTABLE_OVERLAP}
+        if shares:
+            findings.append(
+                f"{'Up to ' * (len(set(shares.values())) > 1)}{max(shares.values()):.0%} of the test rows of {task} "
+                f"have a text that {', '.join(shares)} trained on, which may inflate the score."
+            )
+    return findings

@@ -9,13 +9,13 @@ from sentscope.errors import SentscopeError
 
 def load_dataset(path: str, **options: Any) -> Any:
     """`datasets.load_dataset`, for a file format's name or for "hf:OWNER/NAME[@REVISION]"."""
-    os.environ.setdefault("HF_UPDATE_DOWNLOAD_COUNTS", "0")
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_UPDATE_CHECK", "1")
     import datasets
 
+    datasets.config.HF_UPDATE_DOWNLOAD_COUNTS = False
     name, _, revision = path.removeprefix(HUB_PREFIX).partition("@")
     try:
         return datasets.load_dataset(name, revision=revision or None, **options)
     except Exception as fault:  # Its faults have no common base: they come from four libraries.
-        raise SentscopeError(f"Could not load {path}: {fault.__cause__ or fault}") from fault
+        raise SentscopeError(f"`datasets` could not load it: {fault.__cause__ or fault}") from fault

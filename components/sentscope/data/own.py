@@ -5,6 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sentscope.data.reading import limits
 from sentscope.data.reading.cells import fold, label_order
 from sentscope.data.reading.options import HUB_PREFIX
 from sentscope.data.reading.records import read_records
@@ -47,7 +48,12 @@ def _usable_rows(file: str, split: str, settings: DataSettings) -> pa.Table:
     """Texts that are not empty, with or without a label; or whole pairs with one."""
     if file.startswith(HUB_PREFIX) and not settings.file:
         settings = replace(settings, part=f"{(settings.part or '').rpartition('/')[0]}/{split}")
-    table = pa.Table.from_batches(read_records(file, settings))
+    batches, size = [], 0
+    for batch in read_records(file, settings):
+        batches.append(batch)
+        if (size := size + batch.nbytes) > limits.TRAINING_BYTES:
+            raise SentscopeError(f"{file} is over the limit of {limits.TRAINING_BYTES:,} bytes for training data.")
+    table = pa.Table.from_batches(batches)
     texts = [name for name in table.column_names if name.endswith("text")]
     if "label" not in table.column_names:
         if len(texts) == 2:

@@ -29,8 +29,10 @@ def count_words(cell: str) -> int:
 
 
 def fold(label: str) -> str:
-    """What the spellings of one label share: letter case, stray spaces and the ".0" of a whole number go."""
-    return re.sub(r"^([+-]?\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFKC", label).casefold().split()))
+    """What the spellings of one label share, whatever their case, spacing, final period or number format."""
+    plain = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    value = None if plain.isdigit() else number(plain)
+    return str(int(value)) if value is not None and value.is_integer() else plain.removesuffix(".") or plain
 
 
 def label_order(label: str) -> tuple[float, str]:
@@ -39,15 +41,26 @@ def label_order(label: str) -> tuple[float, str]:
     return math.inf if value is None else value, fold(label)
 
 
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
 class Profile:
     def __init__(self, cells: Iterable[str]) -> None:
         filled = [cell for cell in cells if cell.strip()]
         numbers = [number(cell) for cell in filled if not lacks_number(cell)]
         self.values = {fold(cell[:100]) for cell in filled}
         self.words = fmean(map(count_words, filled)) if filled else 0.0
-        self.prose = self.words >= 3
         self.numeric = sum(value is not None for value in numbers) > 0.8 * len(numbers)
         self.fractional = self.numeric and any(value % 1 for value in numbers if value)
-        # In a handful of rows, one repeat is all the evidence there can be.
-        repeats = len(self.values) <= max(len(filled) / 2, min(len(filled) - 1, 10))
-        self.categorical = repeats and bool(filled) and not self.prose
+        self.coded = self.numeric or (self.words < 3 and bool(filled) and all(map(_has_digit, filled)))  # ids, dates
+        # In a handful of rows, one repeat is all the evidence there can be. Long cells need more, as premises repeat.
+        most_values = max(len(filled) / 2, min(len(filled) - 1, 10)) if self.words < 3 else len(filled) / 5
+        self.categorical = self.words <= 6 and 0 < len(self.values) <= most_values
+        self.prose = self.words >= 3 and not self.categorical
+
+    def resembles(self, cell: str) -> bool:
+        """Whether the cell is surely one more of these, and not the column's name."""
+        if self.numeric and (number(cell) is not None or lacks_number(cell)):
+            return True
+        return fold(cell) in self.values if self.categorical else self.coded and not self.numeric and _has_digit(cell)

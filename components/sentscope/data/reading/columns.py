@@ -6,14 +6,12 @@ from functools import cached_property
 
 from sentscope.data.reading import names
 from sentscope.data.reading.cells import Profile
-from sentscope.data.reading.options import ReadOptions
+from sentscope.data.reading.options import NONE, ReadOptions
 from sentscope.data.reading.table import Row, Table
 from sentscope.errors import SentscopeError, suggest
 
-NONE = "none"
 
-
-@dataclass
+@dataclass(eq=False)
 class Column:
     index: int
     name: str
@@ -65,39 +63,44 @@ def _look_up(name: str, role: str, columns: list[Column]) -> list[Column]:
 
 
 def _texts(columns: list[Column], table: Table) -> tuple[list[Column], list[Column]]:
-    for first, second in names.PAIRS:
-        if (left := _named(columns, [first], "text")) and (right := _named(columns, [second], "second_text")):
+    for one, other in names.PAIRS:
+        if (left := _named(columns, [one], "text")) and (right := _named(columns, [other], "second_text")):
             return left, right
     if plain := _named(columns, names.TEXT, "text"):
         return plain, []
 
     worded = [column for column in columns if column.profile.words and not column.is_called(names.LABEL_WORDS)]
     titles = [column for column in worded if column.is_called(names.TITLE_WORDS) and not column.profile.categorical]
-    prose = [column for column in worded if column.profile.prose and column not in titles]
+    shortest = 3 if table.named else 2  # a title that has no name to show it can be brief
+    prose = [c for c in worded if c.profile.words >= shortest and not c.profile.categorical and c not in titles]
     called = [column for column in worded if column.is_called(names.TEXT_WORDS)]
     bodies = [column for column in called if column.profile.prose] or called or prose
-    if len(bodies) > 1 and not called:
-        first, last = bodies[0], bodies[-1]
-        if not table.named and last.profile.words > 2 * first.profile.words:
-            return bodies, []  # a title, then its body
-        # Sentences cut at their one comma look like pairs; a header, a label or a score tells them apart.
-        cut = not table.named and len(table.names) == 2 and table.details.get("delimiter") == ","
-        if len(bodies) == 2 and first.name[:-1] == last.name[:-1] and not cut:
-            return [first], [last]
     if len(bodies) > 1:
-        a, b = bodies[0].name[:60], bodies[-1].name[:60]
-        raise SentscopeError(
-            f"the texts could be in any of the columns {_list(bodies)}. Give --text '{a}' for one column, "
-            f"--text '{a}+{b}' to join two, or --text '{a}' --second-text '{b}' for pairs."
-            + ("" if table.named else " If each line is one text, give --format lines.")
-        )
+        return _joined_or_paired(bodies, table)
     if bodies or titles:
         return _only(titles, "text") + bodies, []
-    if len(columns) == 1:
+    if len(columns) == 1 and not columns[0].is_called(names.LABEL_WORDS):
         return columns, []
-    if short := [column for column in worded if not column.profile.categorical] or worded:
-        return _only(short, "text"), []
-    raise SentscopeError(f"none of its columns ({_list(columns)}) holds words. Name the texts' column with --text.")
+    if worded:
+        varied = [column for column in worded if not column.profile.categorical]
+        return _only(varied, "text") or [max(worded, key=lambda column: column.profile.words)], []
+    raise SentscopeError(f"none of its columns ({_list(columns)}) holds texts. Name the texts' column with --text.")
+
+
+def _joined_or_paired(columns: list[Column], table: Table) -> tuple[list[Column], list[Column]]:
+    first, last = columns[0], columns[-1]
+    if not table.named and last.profile.words > 2 * first.profile.words:
+        return columns, []  # a title, then its body
+    # Sentences cut at their one comma look like pairs; a header, a label or a score tells them apart.
+    cut = not table.named and len(table.names) == 2 and table.details.get("delimiter") == ","
+    if len(columns) == 2 and first.name[:-1] == last.name[:-1] and not cut:
+        return [first], [last]
+    a, b = first.name[:60], last.name[:60]
+    raise SentscopeError(
+        f"the texts could be in any of the columns {_list(columns)}. Give --text '{a}' for one column, "
+        f"--text '{a}+{b}' to join two, or --text '{a}' --second-text '{b}' for pairs."
+        + ("" if table.named else " If each line is one text, give --format lines.")
+    )
 
 
 def _score(columns: list[Column], by_content: bool) -> list[Column]:
@@ -110,10 +113,12 @@ def _score(columns: list[Column], by_content: bool) -> list[Column]:
 def _label(columns: list[Column], by_content: bool) -> list[Column]:
     if found := _named(columns, names.LABEL, "label"):
         return found
-    if called := [column for column in columns if column.is_called(names.LABEL_WORDS)]:
+    if called := [column for column in columns if column.is_called(names.LABEL_WORDS) and not column.profile.prose]:
         return _only([column for column in called if len(column.profile.values) > 1] or called[:1], "label")
-    repeating = (column for column in columns if by_content and column.profile.categorical)
-    return _only([c for c in repeating if len(c.profile.values) > 1 and not c.profile.fractional], "label")
+    if not by_content:
+        return []
+    repeating = [c for c in columns if c.profile.categorical and len(c.profile.values) > 1 and not c.profile.fractional]
+    return _only([column for column in repeating if column.is_called(["score"])] or repeating, "label")
 
 
 def _named(columns: list[Column], keys: Sequence[str], role: str) -> list[Column]:

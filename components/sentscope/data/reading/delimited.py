@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
-from sentscope.data.reading import limits
+from sentscope.data.reading import limits, names
 from sentscope.data.reading.header import from_grid, named_header, usual_width
 from sentscope.data.reading.options import ReadOptions
 from sentscope.data.reading.table import Row, Table
@@ -53,17 +53,18 @@ def _find_delimiter(start: str, options: ReadOptions, surely_a_table: bool) -> s
 
     def merit(delimiter: str | None) -> tuple[bool, float]:
         rows = max((_sample(start, delimiter, quoted) for quoted in (True, False)), key=_regularity)
-        header, width = named_header(rows, options), usual_width(rows)
-        if header:
-            rows, width = rows[rows.index(header) :], len(header[1])
+        header = named_header(rows, options)
         if delimiter is None:
-            return bool(header), 0.5
-        # A header that is a lone known word, above rows of one greater width, is that table's title.
-        share = _regularity(rows) if width > 1 or (len(rows) > 2 and _regularity(rows[1:]) == 1) else 0
-        # Sentences have commas, so in a .txt file only a header or tabs make a table.
-        if not surely_a_table and (share < 0.8 or not (delimiter == "\t" or (header and width > 1))):
-            return False, 0
-        return bool(header) and width > 1, share
+            # A known word above an empty line is more likely some table's title than a lone column's name.
+            return (True, 0) if header and any(number == header[0] + 1 for number, _ in rows) else (False, 0.5)
+        columns = header[1] if header else []
+        regularity = _regularity(rows[rows.index(header) :] if header else rows)
+        # Sentences have commas, with spaces after them. In a .txt file, only tabs or a clear header make a table.
+        unspaced = delimiter.join(columns) in start[:10_000].replace('"', "")
+        clear = len(columns) > 1 and (unspaced or all(map(names.is_known, columns)))
+        if surely_a_table or clear or (delimiter == "\t" and regularity >= 0.8):
+            return len(columns) > 1, regularity
+        return False, 0
 
     return max([None, *DELIMITERS], key=merit)
 

@@ -46,6 +46,8 @@ def _format(path: Path, options: ReadOptions) -> str | None:
         raise SentscopeError("it is a folder. Name one file in it.")
     if not path.is_file():
         raise SentscopeError(f"there is no such file. (A data set on the hub is written {HUB_PREFIX}OWNER/NAME.)")
+    if not path.stat().st_size:
+        raise SentscopeError("it is empty.")
     if options.format:
         if options.format not in FORMATS:
             raise SentscopeError(f"'{options.format}' is not a format. {suggest(options.format, FORMATS)}")

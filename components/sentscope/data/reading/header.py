@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import dropwhile
 
 from sentscope.data.reading import names
-from sentscope.data.reading.cells import Profile, count_words, fold, number
-from sentscope.data.reading.options import ReadOptions
+from sentscope.data.reading.cells import Profile, count_words
+from sentscope.data.reading.options import NONE, ReadOptions
 from sentscope.data.reading.table import Row, Table, peek
 from sentscope.errors import SentscopeError
 
@@ -25,10 +25,8 @@ def from_grid(rows: Iterable[Row], options: ReadOptions) -> Table:
 
     if header:
         start, columns = header[0] + 1, [name.strip() for name in header[1]]
-        # R leaves out the header's cell above its row names.
-        below = [cells for number, cells in head if number >= start]
-        numbered = all(len(cells) == len(columns) + 1 and cells[0].isdigit() and cells[-1] for cells in below)
-        columns = [""] * (numbered and len({cells[0] for cells in below}) == len(below) > 1) + columns
+        if _has_row_names([cells for number, cells in head if number >= start], len(columns)):
+            columns.insert(0, "")
     else:
         width = usual_width(head)
         start, columns = 0 if options.header == 0 else _below_title(head, width), [""] * width
@@ -49,26 +47,23 @@ def named_header(rows: list[Row], options: ReadOptions) -> Row | None:
     """Of the first rows that are not empty, the one with the most column names that we or the user know."""
     given = (options.text, options.second_text, options.label, options.score)
     asked = {names.key(part) for name in given if name and not name.isdigit() for part in (name, *name.split("+"))}
-    familiar = names.KNOWN | asked - {"none"}
-
-    def known(position: int, column: int) -> bool:
-        name, below = rows[position][1][column], _column(rows[position + 1 :], column)
-        identifier = "_" in name and " " not in name.strip()
-        if names.key(name[:200]) not in familiar and not (identifier and names.KNOWN & set(names.words(name[:200]))):
-            return False
-        # In a file without a header, a label can be "question" or "review"; unlike a name, it comes again.
-        return position == 0 == column or sum(cell == name for cell in below) == _repeats(rows, position)
+    asked.discard(NONE)
+    several_columns = 2 * sum(_filled(cells) > 1 for _, cells in rows) >= len(rows)
 
     def merit(position: int) -> tuple[int, int]:
-        row_number, cells = rows[position]
-        count = sum(known(position, column) for column in range(len(cells)))
+        number, cells = rows[position]
+        below = [row for row in rows[position:] if row[1] != cells]
+        # Without a header, a label can be "question" or "review"; unlike a column's name, it comes again.
+        known = sum(
+            (names.is_known(cell) or names.key(cell[:200]) in asked) and cell not in _column(below, index)
+            for index, cell in enumerate(cells)
+        )
+        is_title = several_columns and _filled(cells) == 1 and bool(cells[0].strip())
         # Further down, a text that happens to be one known word must not turn the records above it into a title.
-        set_apart = position == 0 or rows[position - 1][0] < row_number - 1
-        set_apart |= all(_filled(above) < _filled(cells) for _, above in rows[:position])
-        like_a_title = _filled(cells) == 1 and any(_filled(below) > 1 for _, below in rows[1:]) and cells[0].strip()
-        if like_a_title and position + 1 < len(rows) and rows[position + 1][0] > row_number + 1:
-            return 0, 0
-        return (count, _filled(cells)) if count > 1 or (count and set_apart) else (0, 0)
+        set_apart = (
+            all(_filled(above) < _filled(cells) for _, above in rows[:position]) or rows[position - 1][0] < number - 1
+        )
+        return (known, _filled(cells)) if known > 1 or (known and set_apart and not is_title) else (0, 0)
 
     best = max(range(min(len(rows), HEADER_WITHIN_ROWS)), key=merit, default=None)
     return rows[best] if best is not None and merit(best)[0] else None
@@ -83,10 +78,10 @@ def _unfamiliar_header(rows: list[Row]) -> Row | None:
     if len(cells) > 1 and [cell for cell in cells if cell] == [str(index) for index in range(_filled(cells))]:
         return rows[position]  # as pandas numbers unnamed columns
     columns = [(cell, Profile(_column(rows[position + 1 :], index))) for index, cell in enumerate(cells) if cell]
-    if any(below.categorical and fold(cell) in below.values for cell, below in columns):
+    if any(below.resembles(cell) for cell, below in columns):
         return None
-    if numbers := [number(cell) for cell, below in columns if below.numeric]:
-        return rows[position] if all(value is None for value in numbers) else None
+    if any(below.coded and not below.categorical for _, below in columns):
+        return rows[position]
     short = [count_words(cell) <= min(3, below.words / 2) for cell, below in columns if below.prose]
     signs = [*short, *(True for _, below in columns if below.categorical)]
     if not any(signs):
@@ -97,6 +92,12 @@ def _unfamiliar_header(rows: list[Row]) -> Row | None:
         f"row {row_number} ({', '.join(cells)[:80]!r}) could be a header or a record. "
         f"Give --header {row_number} if it names the columns, or --header 0 if it does not."
     )
+
+
+def _has_row_names(rows: list[list[str]], names_count: int) -> bool:
+    """R numbers the rows, and leaves out the header's cell above those numbers."""
+    numbers = {cells[0] for cells in rows if len(cells) == names_count + 1 and cells[0].isdigit()}
+    return len(numbers) == len(rows) > 1 and any(cells[-1] for cells in rows)
 
 
 def _below_title(rows: list[Row], width: int) -> int:
@@ -120,6 +121,8 @@ def _records(rows: Iterator[Row], table: Table, header: list[str] | None) -> Ite
             blank += 1
         elif width > 1 and cells == header:
             table.skipped["repeated header"] += 1
+        elif width > 1 and cells == ["```"]:
+            table.skipped["Markdown fence"] += 1
         else:
             if width == 1:  # a spreadsheet saves an empty text in a lone column as an empty line
                 yield from ((row_number - back, [""]) for back in range(blank, 0, -1))
@@ -127,10 +130,6 @@ def _records(rows: Iterator[Row], table: Table, header: list[str] | None) -> Ite
             yield row_number, cells if len(cells) == width else (cells + [""] * width)[:width]
     if blank:
         table.skipped["empty row"] = blank
-
-
-def _repeats(rows: list[Row], position: int) -> int:
-    return sum(cells == rows[position][1] for _, cells in rows[position + 1 :])
 
 
 def _column(rows: list[Row], index: int) -> Iterator[str]:

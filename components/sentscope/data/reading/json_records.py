@@ -29,9 +29,7 @@ def first_line(file: TextFile) -> tuple[Any, bool]:
 def read_json(file: TextFile, options: ReadOptions) -> Table:
     """Either form, since each is often saved under the other's extension."""
     value, more = first_line(file)
-    one_record = isinstance(value, dict) and any(
-        isinstance(v, str) and names.key(k) in names.KNOWN for k, v in value.items()
-    )
+    one_record = isinstance(value, dict) and any(isinstance(v, str) and names.is_known(k) for k, v in value.items())
     wraps_records = isinstance(value, dict) and bool(_record_lists(value))
     if more or (one_record and not wraps_records):
         lines = ((number, line) for number, line in enumerate(file.lines(), 1) if line.strip())
@@ -53,7 +51,10 @@ def _parse(text: str, line: int = 1) -> Any:
         return _DECODER.decode(text.rstrip())
     except json.JSONDecodeError as fault:
         where = f"line {line + fault.lineno - 1}, column {fault.colno}"
-        raise SentscopeError(f"it is not valid JSON at {where}: {fault.msg.removesuffix(' at')}.") from None
+        near = text[max(0, fault.pos - 20) : fault.pos + 20].strip()
+        raise SentscopeError(
+            f"it is not valid JSON at {where}, near {near!r}: {fault.msg.removesuffix(' at')}."
+        ) from None
     except RecursionError:
         raise SentscopeError(_TOO_DEEP) from None
 
@@ -80,10 +81,10 @@ def _find_records(document: Any, part: str | None) -> Iterable[Any]:
         return (dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True))
     if document and all(isinstance(value, dict) for value in document.values()):
         ids = dict.fromkeys(chain.from_iterable(document.values()))
-        if all(key.isdigit() for key in ids) or any(names.key(name) in names.KNOWN for name in document):
+        if all(key.isdigit() for key in ids) or any(map(names.is_known, document)):
             return ({name: cells.get(key) for name, cells in document.items()} for key in ids)
         return document.values()
-    return [document] if names.KNOWN & set(map(names.key, document)) else document.values()
+    return [document] if any(map(names.is_known, document)) else document.values()
 
 
 def _record_lists(document: dict[str, Any]) -> list[str]:

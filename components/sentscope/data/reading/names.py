@@ -8,7 +8,8 @@ from functools import lru_cache
 TEXT = ("text", "sentence", "texts", "sentences")
 TEXT_WORDS = (
     *TEXT, "review", "comment", "content", "body", "message", "tweet", "utterance", "document", "description",
-    "abstract", "caption", "phrase", "feedback", "question", "premise",
+    "abstract", "caption", "phrase", "feedback", "question", "premise", "input", "query", "prompt", "post",
+    "reviews", "comments", "tweets",
 )
 TITLE_WORDS = ("title", "headline", "subject")
 PAIRS = (
@@ -38,3 +39,11 @@ def words(name: str) -> tuple[str, ...]:
 def key(name: str) -> str:
     """The name without its letter case, spacing and punctuation."""
     return "".join(words(name)) or name.strip()
+
+
+def is_known(cell: str) -> bool:
+    """Whether the cell is one of these names, or an identifier built on one, such as "review_body"."""
+    if len(cell) > 100:
+        return False
+    identifier = "_" in cell and " " not in cell.strip()
+    return key(cell) in KNOWN or (identifier and not KNOWN.isdisjoint(words(cell)))

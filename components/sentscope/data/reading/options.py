@@ -5,6 +5,7 @@ from typing import Any
 
 FORMATS = ("csv", "tsv", "jsonl", "json", "parquet", "xlsx", "lines")
 HUB_PREFIX = "hf:"
+NONE = "none"  # in place of a column's name: do not look for one
 CLASSES_FILE = "classes.txt"  # beside a table with no header, it names the classes numbered in the first column
 
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from sentscope.data.reading.columns import NONE, Column, choose_columns
+from sentscope.data.reading.columns import Column, choose_columns
 from sentscope.data.reading.formats import open_table
-from sentscope.data.reading.options import ReadOptions
+from sentscope.data.reading.options import NONE, ReadOptions
 from sentscope.data.reading.table import Row, Table, peek, take
 from sentscope.data.reading.values import Labels, to_score, to_text
 from sentscope.errors import SentscopeError

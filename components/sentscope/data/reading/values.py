@@ -1,6 +1,7 @@
 """Turns cells into texts, labels and scores."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
@@ -12,9 +13,10 @@ _SPREADSHEET_ERRORS = ("#n/a", "#ref!", "#value!", "#name?", "#div/0!", "#num!")
 
 
 def to_text(row: int, cell: str) -> str:
-    if len(text := cell.strip()) > limits.TEXT_CHARACTERS:
+    """Texts that look the same become the same, whichever program saved them."""
+    if len(cell) > limits.TEXT_CHARACTERS:
         raise SentscopeError(f"the text in row {row} is over the limit of {limits.TEXT_CHARACTERS:,} characters.")
-    return text
+    return unicodedata.normalize("NFC", cell).replace("\xa0", " ").replace("\0", "").strip()
 
 
 def to_score(row: int, cell: str) -> float | None:

@@ -1,0 +1,59 @@
+import pytest
+
+from sentscope.data.fetch import fetch
+from sentscope.data.sources import HUB
+from sentscope.errors import SentscopeError
+
+SHA256_OF_ABC = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"  # FIPS 180's test vector
+
+
+def test_a_file_is_downloaded_once(server):
+    server.files["/a.txt"] = b"abc"
+    first = fetch([f"{server.url}/a.txt"], SHA256_OF_ABC)
+    assert first.read_bytes() == b"abc"
+    assert fetch([f"{server.url}/a.txt"], SHA256_OF_ABC) == first
+    assert server.requests == ["/a.txt"]
+
+
+def test_files_of_one_name_stay_apart(server):
+    server.files |= {"/x/a.txt": b"x", "/y/a.txt": b"y"}
+    assert [fetch([f"{server.url}/{folder}/a.txt"]).read_text() for folder in "xy"] == ["x", "y"]
+
+
+def test_addresses_are_tried_in_order(server):
+    server.files |= {"/wrong": b"abd", "/right": b"abc", "/spare": b"abc"}
+    urls = [f"{server.url}/{name}" for name in ("gone", "wrong", "right", "spare")]
+    assert fetch(urls, SHA256_OF_ABC).read_bytes() == b"abc"
+    assert server.requests == ["/gone", "/wrong", "/right"]
+
+
+def test_hub_addresses_follow_hf_endpoint(server):
+    server.files["/owner/name/resolve/main/a.txt"] = b"abc"
+    assert fetch([f"{HUB}/owner/name/resolve/main/a.txt"]).read_bytes() == b"abc"
+
+
+@pytest.mark.parametrize(
+    ("body", "cut_at", "sha256", "cause"),
+    [
+        (None, None, None, "404"),
+        (b"", None, None, "empty"),
+        (b"0123456789", 4, None, "cut short, at 4 of 10 bytes"),
+        (b"\n<!DOCTYPE html><title>Quota exceeded</title>", None, None, "a web page"),
+        (b"abd", None, SHA256_OF_ABC, "SHA-256"),
+    ],
+)
+def test_a_bad_download_is_refused_and_not_cached(server, body, cut_at, sha256, cause):
+    server.files["/a.txt"], server.cut_at["/a.txt"] = body, cut_at
+    with pytest.raises(SentscopeError, match=cause):
+        fetch([f"{server.url}/a.txt"], sha256)
+    assert server.cached() == []
+
+
+def test_the_callers_check_can_refuse(server):
+    def check(path):
+        raise SentscopeError(f"{len(path.read_text().split())} rows")
+
+    server.files["/a.txt"] = b"a b"
+    with pytest.raises(SentscopeError, match="2 rows"):
+        fetch([f"{server.url}/a.txt"], check=check)
+    assert server.cached() == []

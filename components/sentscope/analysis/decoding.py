@@ -14,7 +14,7 @@ _NEVER_WRITTEN = [PAD, UNKNOWN, START]
 
 @torch.inference_mode()
 def beam_search(decoder: LSTMDecoder, z: Tensor, width: int, max_words: int) -> list[np.ndarray]:
-    """The likeliest text found for each z, without length normalisation. A width of 1 is greedy decoding."""
+    """The likeliest non-empty text found for each z, without length normalisation. A width of 1 is greedy."""
     parts = progress(z.split(max(1, _rows_at_once(z) // width)), "decoding")
     return [words for part in parts for words in _search(decoder, part, width, max_words)]
 
@@ -46,6 +46,8 @@ def _search(decoder: LSTMDecoder, z: Tensor, width: int, max_words: int) -> list
         log_probabilities, state = _next(
             decoder, written[:, :, -1].flatten(), z[texts].repeat_interleave(beams, 0), state
         )
+        if step == 0:  # otherwise the empty text, which has no words to pay for, is often the likeliest
+            log_probabilities[:, END] = -torch.inf
         if step == max_words:
             log_probabilities[:, END + 1 :] = -torch.inf
         # Only a beam's own best words can be among its text's best, so the vocabulary is passed over once.

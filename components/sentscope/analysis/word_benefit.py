@@ -68,7 +68,7 @@ def benefit_rows(losses: PairedLosses, corpus: Corpus, exact_length: int, min_wo
     for view, keys, groups in _views(losses.tokens, text, corpus, exact_length, min_word_count):
         order = np.argsort(groups, kind="stable")
         bounds = np.searchsorted(groups[order], np.arange(len(keys) + 1))
-        for index in np.flatnonzero(np.diff(bounds)):
+        for index in np.flatnonzero(np.diff(bounds)).tolist():
             places = order[bounds[index] : bounds[index + 1]]
             _, firsts, counts = np.unique(text[places], return_index=True, return_counts=True)
             if len(counts) < 2:  # one text gives no interval
@@ -127,7 +127,8 @@ def _views(
     yield "place", ["middle"], np.where((before > 0) & (before < length - 1), 0, -1)
     yield "exact_length", [*numbers(exact_length), "end"], np.where(length == exact_length, before, -1)
     yield "from_start", numbers(_POOLED_POSITIONS), words_by(before)
-    yield "from_end", numbers(_POOLED_POSITIONS), words_by(length - 1 - before)
+    # A short text's first word is near its end too, and would pass its large gain off as that position's.
+    yield "from_end", numbers(_POOLED_POSITIONS), words_by(np.where(before > 0, length - 1 - before, -1))
     yield "class", CLASSES, words_by(word_classes(corpus)[ids])
     yield "band", BANDS, words_by(frequency_bands(len(corpus.vocabulary))[ids])
     yield "word", corpus.vocabulary, words_by(np.where(np.bincount(ids)[ids] >= min_word_count, ids, -1))

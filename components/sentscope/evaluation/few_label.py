@@ -1,5 +1,6 @@
 """Classification from a few labels per class, by Bosc & Vincent's protocol. Scores are macro-F1, from 0 to 100."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -48,7 +49,7 @@ def shortage(labels: np.ndarray, names: Sequence[str], budget: int) -> str | Non
     counts = np.bincount(labels, minlength=len(names))
     if counts.min() >= budget:
         return None
-    rarest = names[counts.argmin()]
+    rarest = names[int(counts.argmin())]
     return f"only {counts.min():,} of the {len(labels):,} labelled training texts used are of class '{rarest}'"
 
 
@@ -98,27 +99,24 @@ def select(cross_validated: np.ndarray, test: np.ndarray) -> Selected:
     return Selected(float(scores.mean()), sigma_init, sigma, choices.tolist())
 
 
-def macro_f1(labels: np.ndarray, guesses: np.ndarray) -> np.ndarray:
-    """One score for each row of `guesses`, over the classes that are present or guessed."""
-    return _macro_f1(_confusions(labels, guesses))
+def macro_f1(labels: np.ndarray, guesses: np.ndarray, counts: np.ndarray | int = 1) -> np.ndarray:
+    """Along the last axis, over the classes that are present or guessed. Each pair stands for `counts` texts."""
+    labels, guesses, weights = np.broadcast_arrays(labels, guesses, counts)
+    size, shape = int(max(labels.max(), guesses.max())) + 1, labels.shape[:-1]
+    offsets = size * np.arange(math.prod(shape)).reshape(*shape, 1)
+
+    def by_class(classes: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+        return np.bincount((classes + offsets).ravel(), amounts.ravel(), offsets.size * size).reshape(*shape, size)
+
+    mentions = by_class(labels, weights) + by_class(guesses, weights)
+    f1 = 2 * by_class(labels, weights * (labels == guesses)) / np.maximum(mentions, 1)
+    return 100 * f1.sum(-1) / (mentions > 0).sum(-1)
 
 
 def macro_f1_estimate(labels: np.ndarray, guesses: np.ndarray) -> Estimate:
     """With a bootstrap over the texts, which is a multinomial draw of the confusion matrix."""
-    confusion = _confusions(labels, guesses)
-    draws = np.random.default_rng(0).multinomial(len(labels), confusion.ravel() / len(labels), _RESAMPLES)
-    low, high = np.quantile(_macro_f1(draws.reshape(-1, *confusion.shape)), [1 - UPPER_QUANTILE, UPPER_QUANTILE])
-    value = float(_macro_f1(confusion))
+    cells, counts = np.unique([labels, guesses], axis=1, return_counts=True)
+    draws = np.random.default_rng(0).multinomial(len(labels), counts / len(labels), _RESAMPLES)
+    low, high = np.quantile(macro_f1(cells[0], cells[1], draws), [1 - UPPER_QUANTILE, UPPER_QUANTILE])
+    value = float(macro_f1(labels, guesses))
     return Estimate(value, min(value, float(low)), max(value, float(high)))
-
-
-def _confusions(labels: np.ndarray, guesses: np.ndarray) -> np.ndarray:
-    size = int(max(labels.max(), guesses.max())) + 1
-    cells = (labels * size + guesses).reshape(-1, len(labels))
-    return np.stack([np.bincount(row, minlength=size**2) for row in cells]).reshape(*guesses.shape[:-1], size, size)
-
-
-def _macro_f1(confusions: np.ndarray) -> np.ndarray:
-    mentions = confusions.sum(-1) + confusions.sum(-2)
-    f1 = 2 * np.diagonal(confusions, axis1=-2, axis2=-1) / np.maximum(mentions, 1)
-    return 100 * f1.sum(-1) / (mentions > 0).sum(-1)

@@ -94,11 +94,9 @@ def _table(groups: list[Group], notes: dict[str, Any]) -> Table:
 
 def _finding(groups: list[Group]) -> str:
     clauses = []
-    for metric, holds in ((GLOBAL, "the label from a few examples"), (LOCAL, "the first word, last word and length")):
+    for metric, what in ((GLOBAL, "the label from a few examples"), (LOCAL, "the first word, last word and length")):
         if measured := having(groups, TASK, metric):
             best = extremes(measured, TASK, metric)[1]
-            verdict = f" best of {len(measured)} models" if len(measured) > 1 and not clauses else " best"
-            clauses.append(
-                f"{best.name} gives {holds}{verdict * (len(measured) > 1)} ({best[TASK, metric].value:z.0f})"
-            )
-    return f"On {groups[0].corpus}, on a scale from 0 at chance to 100, {', and '.join(clauses)}."
+            verb = "is best at giving" if len(measured) > 1 else "gives"
+            clauses.append(f"{best.label} {verb} {what} (score {best[TASK, metric].value:z.0f})")
+    return f"On {groups[0].corpus}, {', and '.join(clauses)}; chance scores 0, and perfection 100."

@@ -11,13 +11,13 @@ from matplotlib.ticker import MaxNLocator
 
 from sentscope.analysis.files import BENEFIT_FILE
 from sentscope.report.blocks import Figure
-from sentscope.report.groups import Group, Spread, add_legend, model_names
+from sentscope.report.groups import LANGUAGE_MODEL_LOOK, Group, Spread, add_legend, model_names
 from sentscope.report.style import new_figure
 
 CONTROLS = {"language_model": "the language model", "other_z": "another text's z"}
 
 _TEXTS_WORTH_A_POINT = 30
-_LANGUAGE_MODEL_LOOK: dict[str, Any] = {"color": "black", "marker": "x", "linestyle": "--"}
+_LOSS_WORTH_A_SHARE = 0.05
 
 
 class Point(NamedTuple):
@@ -50,24 +50,26 @@ def read_curve(group: Group, view: str, control: str) -> Curve:
 def exact_length_figure(groups: list[Group]) -> Figure:
     """The paper's view."""
     corpus, length = groups[0].corpus, groups[0].details[0]["exact_length"]
-    drawing, (losses, shares) = new_figure(2)
+    drawing, (losses, shares) = new_figure(2, sharex=True)
     for group in groups:
         curve = read_curve(group, "exact_length", "language_model")
         places, gains = _places(curve, length + 1), np.array([point.gain for point in curve.values()]).reshape(-1, 5)
         baseline = np.array([point.loss for point in curve.values()])
         _draw(losses, places, baseline[:, None] - gains, group.look, length, bands=False)
-        _draw(shares, places, 100 * gains / baseline[:, None].clip(1e-9), group.look, length)
-    _draw(losses, places, baseline[:, None].repeat(5, 1), _LANGUAGE_MODEL_LOOK, length, bands=False)
+        open_question = baseline >= _LOSS_WORTH_A_SHARE
+        _draw(shares, places, 100 * gains / np.where(open_question, baseline, np.nan)[:, None], group.look, length)
+    _draw(losses, places, baseline[:, None].repeat(5, 1), LANGUAGE_MODEL_LOOK, length, bands=False)
     shares.axhline(0, color="black", linewidth=0.8)
     for axes, title in ((losses, "loss, nats"), (shares, "gain, % of the language model's loss")):
         ticks = range(1, length + 1, -(-length // 15))
         axes.set_xticks([*ticks, length + 1], [*map(str, ticks), "end"])
         axes.set(xlabel="position", ylabel=title)
-    add_legend(drawing, {group.label: group.look for group in groups} | {"language model": _LANGUAGE_MODEL_LOOK})
+    add_legend(drawing, {group.label: group.look for group in groups} | {"language model": LANGUAGE_MODEL_LOOK})
     texts = max((point.texts for point in curve.values()), default=0)
     caption = (
         f"{corpus}: loss and gain at each position of the {texts:,} test texts that have exactly {length} words, "
-        "punctuation included. Bands are 95% intervals over texts; bars span the seeds."
+        "punctuation included. Bands are 95% intervals over texts; bars span the seeds. No percentage is drawn "
+        f"where the language model's loss is under {_LOSS_WORTH_A_SHARE} nats."
     )
     return Figure(f"word-benefit-exact-length-{corpus}", caption, drawing, model_names(groups))
 
@@ -84,7 +86,7 @@ def pooled_figure(groups: list[Group]) -> Figure:
             end = read_curve(group, "all", control)["end"].gain
             ending.vlines(index, end.low, end.high, color=group.look["color"], alpha=0.3, linewidth=5)
             _draw(ending, np.array([index]), np.array([end]), group.look, bands=False)
-        from_start.set(xlabel="position from the start", ylabel=f"gain over {title}, nats")
+        from_start.set(xlabel="position from the start", ylabel=f"gain in nats over\n{title}")
         from_end.set(xlabel="position from the end")
         from_end.invert_xaxis()
         ending.set(xlabel="end of text", xticks=[], xlim=(-1, len(groups)))
@@ -93,7 +95,10 @@ def pooled_figure(groups: list[Group]) -> Figure:
     for axes in panels:
         axes.axhline(0, color="black", linewidth=0.8)
     add_legend(drawing, {group.label: group.look for group in groups})
-    caption = f"{corpus}: gain by position, over texts of all lengths, against each control. Bands and bars as above."
+    caption = (
+        f"{corpus}: gain by position, over texts of all lengths, against each control. Positions from the end leave "
+        "out each text's first word. Bands are 95% intervals over texts; bars span the seeds."
+    )
     return Figure(f"word-benefit-by-position-{corpus}", caption, drawing, model_names(groups))
 
 

@@ -63,4 +63,4 @@ def _cell(result: Selected, candidates: list[Group], best: float) -> Cell:
     pick = candidates[Counter(result.choices).most_common(1)[0][0]]
     notes = [f"{symbol} {value:.1f}" for symbol, value in spreads.items() if value is not None]
     notes.append(pick.sizes + " (collapsed)" * bool(pick.collapsed))
-    return Cell(f"{result.mean:.1f}", ", ".join(notes), strong=result.mean == best)
+    return Cell(f"{result.mean:.1f}", ", ".join(notes), strong=bool(result.mean == best))

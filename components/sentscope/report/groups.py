@@ -16,6 +16,8 @@ from sentscope.report.blocks import Cell, Subject, Table
 from sentscope.report.style import COLOURS, new_figure
 from sentscope.storage import read_json
 
+LANGUAGE_MODEL_LOOK: dict[str, Any] = {"color": "black", "marker": "x", "linestyle": "--"}
+
 _MARKERS = "os^DvP"
 _ROWS_SHOWN_UNFOLDED = 16
 
@@ -37,8 +39,8 @@ class Spread(NamedTuple):
 
     def cell(self, digits: int) -> Cell:
         interval = f"{self.low:z.{digits}f} to {self.high:z.{digits}f}" * (self.low < self.high)
-        seeds = f"±{(self.most - self.least) / 2:.{digits}f}" * (self.least < self.most)
-        return Cell(f"{self.value:z,.{digits}f} {seeds}".strip(), interval)
+        seeds = f"\N{NO-BREAK SPACE}±{(self.most - self.least) / 2:.{digits}f}" * (self.least < self.most)
+        return Cell(f"{self.value:z,.{digits}f}{seeds}", interval)
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Group:
 
     @property
     def sizes(self) -> str:
-        given = {"λ": self.free_bits, "d": self.dim} if self.family == "vae" else {}
+        given = {"λ": self.free_bits, "d": self.dim} if self.family != "lm" else {}
         return " ".join(f"{symbol}={value:g}" for symbol, value in given.items() if value is not None)
 
     @property
@@ -108,7 +110,7 @@ class Column(NamedTuple):
 
 def grouped(subjects: list[Subject]) -> list[Group]:
     """VAEs and language models by corpus, variant, λ and size; other encoders once per corpus they were audited on."""
-    members = defaultdict(list)
+    members: dict[tuple[str, str, str, int, float], list[Subject]] = defaultdict(list)
     for subject in sorted(subjects, key=lambda s: (s.card.seed or 0, s.card.name)):
         card = subject.card
         if card.family in ("vae", "lm"):
@@ -134,6 +136,11 @@ def by_corpus(groups: list[Group]) -> dict[str, list[Group]]:
 
 def by_variant(groups: list[Group]) -> dict[str, list[Group]]:
     return _split(groups, lambda group: group.variant)
+
+
+def with_word_order(groups: list[Group]) -> list[Group]:
+    """Without the unigram decoders, which lose to a language model whatever their latent holds."""
+    return [group for group in groups if all(seed["decoder"] == "lstm" for seed in group.details)]
 
 
 def featured(groups: list[Group]) -> list[Group]:

@@ -4,6 +4,7 @@ from itertools import groupby
 
 from sentscope.report.blocks import Block, Figure, Section
 from sentscope.report.groups import (
+    LANGUAGE_MODEL_LOOK,
     Column,
     Group,
     add_legend,
@@ -12,6 +13,7 @@ from sentscope.report.groups import (
     having,
     measure_table,
     model_names,
+    with_word_order,
 )
 
 RATE, DISTORTION = ("validation", "kl"), ("validation", "reconstruction")
@@ -36,7 +38,8 @@ def latent_use_section(groups: list[Group]) -> Section:
     measured = having(groups, "latent", "mutual_information_ceiling")
     blocks: list[Block] = []
     if swept := [group for group in on_the_curve(groups) if group.family == "vae" and group.free_bits is not None]:
-        blocks.append(_rate_distortion(swept, [group for group in on_the_curve(groups) if group.family == "lm"]))
+        language_models = [group for group in on_the_curve(groups) if group.family == "lm"]
+        blocks.append(_rate_distortion(with_word_order(swept) or swept, language_models))
     blocks += [_INTRODUCTION] if measured else []
     for corpus, own in by_corpus(measured).items():
         first = own[0]
@@ -65,7 +68,7 @@ def _rate_distortion(swept: list[Group], language_models: list[Group]) -> Figure
             axes.plot(0, baseline[DISTORTION].value, "kx")
             axes.axline((0, baseline[DISTORTION].value), slope=-1, color="black", linewidth=0.8, linestyle="--")
         axes.set(xlabel="rate: KL, nats per text", ylabel="distortion: loss, nats per text")
-    baseline_look = {"language model": {"color": "black", "marker": "x", "linestyle": "--"}} if language_models else {}
+    baseline_look = {"language model": LANGUAGE_MODEL_LOOK} if language_models else {}
     add_legend(drawing, {group.variant: group.look for group in swept} | baseline_look)
     caption = (
         "The sweep over λ, on validation texts. Each line joins one variant's λ at one latent size; hollow marks are "

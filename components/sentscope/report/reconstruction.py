@@ -10,7 +10,8 @@ TASK = "reconstruction"
 _INTRODUCTION = (
     "Each test text is encoded, and one sample of its z is decoded. Label agreement is the macro-F1 between the texts' "
     "labels and those that a bag-of-words classifier gives their reconstructions. The other columns are percentages "
-    "of the texts. A latent that holds meaning keeps the label, and lets the first word and the length go."
+    "of the texts. A latent that holds meaning keeps the label, and lets the first word and the length go. "
+    "Beam search favours short texts, so the length is better read from greedy decoding."
 )
 _METRICS = {
     "label_agreement": "Label agreement",
@@ -46,8 +47,10 @@ def _examples(groups: list[Group]) -> Table:
         return [example[version] for example in group.details[0]["reconstructions"][:_EXAMPLES]]
 
     sources = texts(groups[0], "source")
-    rows: list[list[Cell | str]] = [["Original", *sources], *([g.label, *texts(g, "beam")] for g in groups)]
-    return Table(f"{groups[0].corpus}: examples, by beam search", ["Model", *[""] * len(sources)], rows, folded=True)
+    rows: list[list[Cell | str]] = [["Original", *sources]]
+    rows += [[group.label, *texts(group, "beam")] for group in groups]
+    header = ["Model", *(f"Text {number + 1}" for number in range(len(sources)))]
+    return Table(f"{groups[0].corpus}: examples, by beam search", header, rows, folded=True)
 
 
 def _findings(groups: list[Group]) -> list[str]:

@@ -6,11 +6,11 @@ from sentscope.report.groups import (
     Column,
     Group,
     by_corpus,
-    extremes,
     featured,
     having,
     measure_table,
     spread_cell,
+    with_word_order,
 )
 
 TASK = "word_benefit"
@@ -19,7 +19,8 @@ _INTRODUCTION = (
     "A word's gain is how much less it surprises the VAE's decoder than a control, in nats, on test texts that "
     "training never saw. One control is a language model of the same size. The other is the same decoder given another "
     "text's z, which rules out a mere difference between two decoders, but runs higher, since a wrong z misleads. "
-    "A gain at the first word or at the end means that the latent has memorised how a text starts or how long it is. "
+    "A gain at the first word means that the latent has memorised how a text starts; one at the closing "
+    "punctuation or the end, how long it is. "
     "Figures show each variant at its largest latent size and λ."
 )
 _PLACES = {
@@ -43,22 +44,18 @@ def word_benefit_section(groups: list[Group]) -> Section:
     measured = [group for group in having(groups, TASK, "gain") if group.details]
     blocks: list[Block] = [_INTRODUCTION] if measured else []
     for corpus, own in by_corpus(measured).items():
-        # A unigram decoder loses to the language model for want of word order, which says nothing about its latent.
-        shown = featured(_with_lstm_decoder(own) or own)
+        shown = featured(with_word_order(own) or own)
         blocks += [exact_length_figure(shown), pooled_figure(shown)]
         columns = [Column(title, TASK, f"gain{ending}", 2) for ending, title in _PLACES.items()]
         columns.append(Column("All words, over another text's z", TASK, "own_z_gain", 2))
-        blocks.append(measure_table(f"{corpus}: gain over the language model, in nats per word", own, columns))
+        remark = ". A unigram decoder loses for want of word order" * (len(with_word_order(own)) < len(own))
+        blocks.append(measure_table(f"{corpus}: gain over the language model, in nats per word{remark}", own, columns))
         for control in CONTROLS:
             blocks += [_by_kind(shown, control), _ranked_words(shown, control)]
         for index, group in enumerate(shown):
             caption = f"{group.full_name}: words that gain over the language model are blue, those that lose orange"
             blocks.append(ShadedTexts(caption, group.details[0]["shaded"], folded=index > 0))
     return Section("Which words gain from the latent", blocks, _findings(measured))
-
-
-def _with_lstm_decoder(groups: list[Group]) -> list[Group]:
-    return [group for group in groups if group.details[0]["decoder"] == "lstm"]
 
 
 def _by_kind(groups: list[Group], control: str) -> Table:
@@ -78,7 +75,7 @@ def _ranked_words(groups: list[Group], control: str) -> Table:
     for group in groups:
         ranked = sorted(read_curve(group, "word", control).items(), key=lambda item: -item[1].gain.value)
         cells = [(word, point.gain.cell(1)) for word, point in ranked[:_RANKED_WORDS]]
-        rows.append([group.label, *(Cell(word, f"{gain.text} ({gain.detail})") for word, gain in cells)])
+        rows.append([group.label, *(Cell(f"“{word}” {gain.text}", gain.detail) for word, gain in cells)])
     least = groups[0].details[0]["settings"]["min_word_count"]
     caption = (
         f"{groups[0].corpus}: the words that gain most over {CONTROLS[control]}, of those seen {least} times or more"
@@ -88,18 +85,19 @@ def _ranked_words(groups: list[Group], control: str) -> Table:
 
 def _findings(groups: list[Group]) -> list[str]:
     """Of the working VAEs: an autoencoder has no limit on its rate, so it memorises by design."""
-    working = [group for group in _with_lstm_decoder(groups) if group.free_bits is not None and not group.collapsed]
+    working = [group for group in with_word_order(groups) if group.free_bits is not None and not group.collapsed]
     comparisons = [
         _compare(working, ("gain_first_word", "the first word gains"), ("gain_middle_words", "the middle words")),
         _compare(
-            working, ("gain_label_words", "words that predict the label gain"), ("gain_content_words", "content words")
+            working,
+            ("gain_label_words", "words that predict the label gain"),
+            ("gain_content_words", "other content words"),
         ),
     ]
-    findings = [sentence for sentence in comparisons if sentence]
-    if findings and (ended := having(working, TASK, "gain_end")):
-        most = extremes(ended, TASK, "gain_end")[1]
-        findings[0] += f" The end of the text gains at most {most[TASK, 'gain_end'].value:z.2f} nats."
-    return findings
+    if ended := having(working, TASK, "gain_last_token", "gain_end", "gain_middle_words"):
+        last, end = (max(group[TASK, metric].value for group in ended) for metric in ("gain_last_token", "gain_end"))
+        comparisons[0] += f" The last token gains{' up to' * (len(ended) > 1)} {last:z.2f}, and the end {end:z.2f}."
+    return [sentence for sentence in comparisons if sentence]
 
 
 def _compare(groups: list[Group], subject: tuple[str, str], reference: tuple[str, str]) -> str:

@@ -1,0 +1,160 @@
+import re
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from analysis.planted import FILLERS, TINY, TOPICS, Counts, by_name, draw_rows, split_corpus, untrained, write_corpus
+from sentscope.analysis.audit import audit_encoder
+from sentscope.analysis.files import DETAILS_FILE
+from sentscope.analysis.study import analyze_vae
+from sentscope.report.blocks import Figure, Subject, Table
+from sentscope.report.latent_sections import vae_sections
+from sentscope.report.page import render_page
+from sentscope.report.plots import plot_rows
+from sentscope.results import Card, Measure
+from sentscope.storage import read_json, write_json
+
+TWO = TOPICS[:2]
+
+
+def validation(kl, reconstruction):
+    values = {"kl": kl, "reconstruction": reconstruction}
+    return [Measure("planted", "validation", metric, value, value, value, "") for metric, value in values.items()]
+
+
+def analysed(tokens, out, variant, **config):
+    settings = replace(TINY, label_budgets=(5, 500))
+    measures = analyze_vae(untrained(tokens, **config), untrained(tokens, 0), tokens, out, settings)
+    return Subject(Card(variant, "vae", variant, "planted", 3, 2, 1), measures + validation(2, 18), {"analysis": out})
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    tokens = split_corpus(folder, draw_rows(300, TWO), TWO)
+    audit = audit_encoder(Counts(TWO + FILLERS), tokens, folder / "audit", TINY)
+    return {
+        "vae": analysed(tokens, folder / "vae", "bow-max"),
+        "unigram": analysed(tokens, folder / "unigram", "bow-max Uni", decoder="unigram"),
+        "lm": Subject(Card("LM", "lm", "LM", "planted", seed=1), validation(0, 20), {}),
+        "encoder": Subject(Card("<b>$x$", "outside", "counts"), audit, {"audit-planted": folder / "audit"}),
+        "unaudited": Subject(Card("other", "nli", "bilstm-max", "snli"), [], {}),
+        "unanalysed": Subject(Card("early", "vae", "lstm-max", "planted", 3, 8, 1), validation(8, 13), {}),
+    }
+
+
+def like(subject, values=None, **card):
+    """A copy under another card, with some measures set to a value ± 0.1."""
+    measures = by_name(subject.measures)
+    for name, value in ({"latent.collapsed": 0} | (values or {})).items():
+        measures[name] = replace(measures[name], value=value, low=value - 0.1, high=value + 0.1)
+    card = replace(subject.card, **card)
+    return Subject(card, [replace(measure, data=card.data) for measure in measures.values()], subject.folders)
+
+
+def blocks(sections, kind):
+    return [block for section in sections for block in section.blocks if isinstance(block, kind)]
+
+
+def table(sections, words):
+    found = next(block for block in blocks(sections, Table) if words in block.caption)
+    return {row[0]: dict(zip(found.header, row, strict=True)) for row in found.rows}
+
+
+def findings(sections):
+    return [finding for section in sections for finding in section.findings]
+
+
+def test_the_page_shows_every_kind_of_model_and_keeps_names_as_text(models):
+    sections = vae_sections(list(models.values()))
+    assert [figure.name for figure in blocks(sections, Figure)] == [
+        "global-against-local",
+        "word-benefit-exact-length-planted",
+        "word-benefit-by-position-planted",
+        "rate-distortion",
+    ]
+    probes = table(sections, "the probes")
+    assert (
+        probes["<b>$x$"]["Label from all, %"].text == probes["First three words only"]["First word, %"].text == "100.0"
+    )
+    page = render_page(sections, synthetic=True)
+    assert "&lt;b&gt;$x$ is best at giving the label" in page
+    assert "500 labels per class was skipped, since only" in page
+
+
+@pytest.mark.parametrize(
+    ("name", "sections"), [("unigram", 4), ("lm", 0), ("encoder", 1), ("unaudited", 0), ("unanalysed", 1)]
+)
+def test_any_model_can_stand_alone(models, name, sections):
+    assert sum(bool(section.blocks) for section in vae_sections([models[name]])) == sections
+
+
+def test_a_corpus_without_labels_has_no_claims_about_them(tmp_path):
+    tokens = split_corpus(tmp_path, [(text, None) for text, _ in draw_rows(300)], [])
+    sections = vae_sections([like(analysed(tokens, tmp_path, "bow-max"))])
+    assert len(findings(sections)) == 4
+    assert "label" not in " ".join(findings(sections)).lower()
+
+
+def test_a_corpus_of_a_few_texts_has_a_page(tmp_path):
+    train = [("a b", 0), ("c c c", 1), ("a", 0), ("b a c", 1)]
+    tokens = write_corpus(tmp_path, train, train, [("", 0), ("zzz ?", 1), ("b c a", None)], TWO)
+    page = render_page(vae_sections([analysed(tokens, tmp_path, "bow-max")]), synthetic=True)
+    assert "&lt;unk&gt;" in page
+    assert not re.search(r">-?(nan|inf)", page)
+
+
+def test_seeds_are_averaged_and_a_collapse_is_flagged(models):
+    seeds = [
+        like(models["vae"], {"word_benefit.gain": 1}, name="sound"),
+        like(models["vae"], {"word_benefit.gain": 2, "latent.collapsed": 1}, name="broken", seed=2),
+    ]
+    sections = vae_sections(seeds)
+    cell = table(sections, "in nats per word")["bow-max λ=2 d=3 (collapsed in 1 of 2 seeds)"]["All words"]
+    assert (cell.text.split(), cell.detail) == (["1.50", "±0.50"], "1.40 to 1.60")
+    assert findings(sections)[-1].startswith("1 of 2 VAEs collapsed")
+    assert findings(sections)[-1].endswith("broken.")
+
+
+def test_findings_count_only_clear_differences_among_working_vaes(models):
+    def cell(first_word, free_bits, collapsed=0):
+        gains = {"word_benefit.gain_first_word": first_word, "word_benefit.gain_middle_words": 0.5}
+        return like(models["vae"], gains | {"latent.collapsed": collapsed}, free_bits=free_bits)
+
+    sections = vae_sections([cell(2, 8), cell(0.6, 2), cell(0.1, 4), cell(9, None), cell(7, 1, collapsed=1)])
+    assert sections[1].findings[0].startswith("In 1 of 3 VAE settings, the first word gains clearly more")
+    assert "2.00 nats against 0.50, for bow-max λ=8 d=3 on planted" in sections[1].findings[0]
+
+
+def test_the_few_label_table_follows_cross_validation_and_not_the_test_score(models, tmp_path):
+    def cell(free_bits, cross_validated, test):
+        folder = shutil.copytree(models["vae"].folders["analysis"], tmp_path / str(free_bits))
+        scores = {"few_label": {"5": {"cross_validated": cross_validated, "test": test}}}
+        write_json(folder / DETAILS_FILE, read_json(folder / DETAILS_FILE) | scores)
+        return replace(like(models["vae"], free_bits=free_bits), folders={"analysis": folder})
+
+    sections = vae_sections([cell(2, [50, 50], [99, 99]), cell(8, [70, 70], [60, 64])])
+    shown = table(sections, "by number of labels")["bow-max"]["5 per class"]
+    assert (shown.text, shown.detail) == ("62.0", "σ 2.8, λ=8 d=3")
+
+
+def test_findings_stay_brief_over_a_large_sweep(models):
+    sweep = [
+        like(models["vae"], {"latent.collapsed": free_bits == 1}, data=corpus, variant=variant, free_bits=free_bits)
+        for corpus in "abc"
+        for variant in ("last", "max")
+        for free_bits in range(1, 12)
+    ]
+    sentences = findings(vae_sections(sweep))
+    assert len(sentences) == 8
+    assert max(map(len, sentences)) < 300
+    assert sentences[-1].endswith("and 3 more.")
+
+
+def test_plot_rows_hold_the_measured_numbers(models):
+    rows = plot_rows([models["vae"], models["lm"], models["encoder"]])
+    first_word = models["vae"].find("word_benefit", "gain_first_word").value
+    assert rows["word_benefit"][0] == {"model": "bow-max λ=2 d=3 on planted", "position": 1, "gain": first_word}
+    assert [(row["rate"], row["distortion"]) for row in rows["rate_distortion"]] == [(0, 20), (2, 18)]
+    assert plot_rows([]) == {"word_benefit": [], "rate_distortion": []}

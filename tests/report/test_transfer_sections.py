@@ -1,0 +1,100 @@
+from dataclasses import replace
+from itertools import combinations
+
+import pytest
+
+from evaluation.fakes import BagOfWords
+from sentscope.data.overlap import digests
+from sentscope.evaluation.baselines import score_baseline
+from sentscope.evaluation.config import TransferSettings
+from sentscope.evaluation.prepare import prepare_task, prepare_tasks
+from sentscope.evaluation.transfer import score_encoder
+from sentscope.report.blocks import Figure, Subject, Table
+from sentscope.report.page import render_page
+from sentscope.report.transfer import transfer_sections
+from sentscope.results import Card, Measure
+
+TASKS = ["demo-topic", "demo-sentiment", "demo-similarity"]
+QUICK = TransferSettings(resamples=20, max_rows=100)
+
+
+def nli(accuracy, origin="mirror, 125,539 / 9,842 / 9,824 rows"):
+    return Measure("snli", "nli", "test_accuracy", accuracy, accuracy - 1, accuracy + 1, origin)
+
+
+@pytest.fixture(scope="module")
+def subjects(tmp_path_factory):
+    root = tmp_path_factory.mktemp("transfer")
+    prepare_tasks(TASKS, root / "tasks", QUICK)
+
+    def scored(card, dim, trained_on=None, extra=()):
+        encoder, out = BagOfWords(dim), root / card.name
+        encoder.training_digests = None if trained_on is None else digests(trained_on)
+        return Subject(card, [*score_encoder(encoder, root / "tasks", TASKS, out, QUICK), *extra], {"transfer": out})
+
+    majority = score_baseline("majority", root / "tasks", TASKS, [], root / "majority", QUICK)
+    half_seen = prepare_task("demo-topic", QUICK).sides("test")[0][:50]
+    settings = {"vectors": "glove.6B.50d", "train_rows": 125_539}
+    return [
+        scored(Card("wide", "nli", "bilstm-max", "snli", 64, settings=settings), 64, half_seen, [nli(77.25)]),
+        scored(Card("twin", "outside", "twin"), 64),
+        Subject(Card("majority", "baseline", "majority"), [*majority, nli(34.3)], {"transfer": root / "majority"}),
+        *(scored(Card(f"cell-{seed}", "vae", "BoW-max", "yelp", 4, 8.0, seed), 3 + seed, []) for seed in (1, 2)),
+    ]
+
+
+def table(sections, caption):
+    blocks = (block for section in sections for block in section.blocks)
+    found = next(block for block in blocks if isinstance(block, Table) and block.caption.startswith(caption))
+    return {row[0]: dict(zip(found.header, row, strict=True)) for row in found.rows}
+
+
+def test_scores_show_ties_overlap_and_unknown_overlap(subjects):
+    rows = table(transfer_sections(subjects), "Test scores, 0 to 100")
+    assert list(rows) == ["wide", "twin †", "majority"]
+    assert [row["demo-topic"].strong for row in rows.values()] == [True, True, False]
+    assert rows["wide"]["demo-topic"].text == f"{subjects[0].find('demo-topic', 'test_accuracy').value:.1f}"
+    assert rows["wide"]["demo-topic"].detail.endswith(", 50% seen")
+    assert rows["twin †"]["Size"].text == "64"
+    assert rows["majority"]["demo-similarity"].text == "–"
+
+
+def test_findings_follow_from_the_numbers(subjects):
+    findings = " ".join(finding for section in transfer_sections(subjects) for finding in section.findings)
+    assert "wide's 77.2% (76.2 to 78.2), against 34.3% for majority." in findings
+    assert "wide beats it on demo-topic, demo-sentiment." in findings
+    assert "On 3 of 3 transfer tasks the best score cannot be told apart" in findings
+    assert "50% of the test rows of demo-topic have a text that wide trained on" in findings
+
+
+def test_vae_cells_are_summarised_over_seeds(subjects):
+    [row] = table(transfer_sections(subjects), "Test scores of the VAEs").values()
+    low, high = sorted(cell.find("demo-topic", "test_accuracy").value for cell in subjects[-2:])
+    assert (row["Seeds"].text, row["demo-topic"].text) == ("2", f"{(low + high) / 2:.1f}")
+    assert row["demo-topic"].detail == f"seeds {low:.1f} to {high:.1f}"
+
+
+def test_the_size_figure_draws_each_encoders_average(subjects):
+    [figure] = [block for block in transfer_sections(subjects)[1].blocks if isinstance(block, Figure)]
+    average = subjects[0].find("average_of_demo-sentiment_demo-topic", "validation_micro")
+    assert figure.drawing.axes[0].lines[0].get_xydata().tolist() == [[64, average.value]]
+    assert figure.models == ["wide", "twin", "cell-1", "cell-2"]
+
+
+def test_the_papers_figure_comes_with_each_difference_and_never_beside_synthetic_data(subjects):
+    row = table(transfer_sections(subjects), "Architectures")["wide"]
+    assert (row["SNLI test"].text, row["SNLI test"].detail) == ("77.2", "paper 84.5")
+    assert row["Differs from the paper in"].split("; ") == [
+        "data: 125,539 pairs of snli, not 549,367 of snli",
+        "vectors: glove.6B.50d, not glove.840B.300d",
+        "width: 64, not 4096",
+    ]
+    synthetic = replace(subjects[0], measures=[nli(99, "synthetic, 10 rows")], folders={})
+    assert [section.title for section in transfer_sections([synthetic])] == ["Natural language inference"]
+
+
+def test_any_subset_of_the_subjects_renders(subjects):
+    unscored = Subject(Card("lm", "lm", "LM"), [], {})
+    assert transfer_sections([]) == transfer_sections([unscored]) == []
+    for some in [*combinations(subjects[:4], 1), subjects[1:3], subjects[2:]]:
+        assert "Transfer tasks" in render_page(transfer_sections([*some, unscored]), synthetic=True)

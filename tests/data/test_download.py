@@ -1,7 +1,5 @@
-import io
 import subprocess
 import sys
-import zipfile
 from dataclasses import replace
 
 import pyarrow as pa
@@ -9,9 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from sentscope.data import demo
-from sentscope.data.download import download, vectors_file
+from sentscope.data.download import download
 from sentscope.data.schemas import PAIRS, SPLITS, TEXTS, Origin, read_split
-from sentscope.data.sources import VECTOR_SOURCES, DataSettings
+from sentscope.data.sources import DataSettings
 from sentscope.errors import SentscopeError
 
 SMALL = DataSettings(max_rows=120, max_held_out_rows=30)
@@ -83,38 +81,6 @@ def test_a_faulty_mirror_is_refused_and_the_old_output_stays(mirrored, tmp_path)
     with pytest.raises(SentscopeError, match="with the columns text, label"):
         download("yelp", tmp_path / "out")
     assert contents(tmp_path / "out") == before
-
-
-@pytest.fixture
-def serve_glove(server, monkeypatch):
-    def serve(members):
-        with zipfile.ZipFile(archive := io.BytesIO(), "w") as zipped:
-            for name in members:
-                zipped.writestr(name, f"{name} 0.5\n")
-        server.files["/stanfordnlp/glove/resolve/main/glove.6B.zip"] = archive.getvalue()
-
-    for name, source in VECTOR_SOURCES.items():
-        monkeypatch.setitem(VECTOR_SOURCES, name, replace(source, addresses=source.addresses[:1]))
-    return serve
-
-
-def test_vectors_of_two_sizes_come_from_one_download(server, serve_glove):
-    serve_glove(["glove.6B.50d.txt", "glove.6B.300d.txt"])
-    assert vectors_file("glove.6B.50d").read_text() == "glove.6B.50d.txt 0.5\n"
-    assert vectors_file("glove.6B.300d").read_text() == "glove.6B.300d.txt 0.5\n"
-    assert len(server.requests) == 1
-
-
-def test_an_archive_of_one_file_stays_packed(serve_glove):
-    serve_glove(["glove.6B.50d.txt"])
-    assert zipfile.is_zipfile(vectors_file("glove.6B.50d"))
-
-
-def test_an_archive_without_the_vectors_is_refused(server, serve_glove):
-    serve_glove(["README"])
-    with pytest.raises(SentscopeError, match=r"does not hold glove\.6B\.50d\.txt"):
-        vectors_file("glove.6B.50d")
-    assert server.cached() == []
 
 
 def test_real_snli_has_the_published_numbers_of_labelled_pairs(real_data, tmp_path):

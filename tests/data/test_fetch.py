@@ -1,7 +1,11 @@
+import io
+import zipfile
+from dataclasses import replace
+
 import pytest
 
-from sentscope.data.fetch import fetch
-from sentscope.data.sources import HUB
+from sentscope.data.fetch import fetch, vectors_file
+from sentscope.data.sources import HUB, VECTOR_SOURCES
 from sentscope.errors import SentscopeError
 
 SHA256_OF_ABC = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"  # FIPS 180's test vector
@@ -56,4 +60,36 @@ def test_the_callers_check_can_refuse(server):
     server.files["/a.txt"] = b"a b"
     with pytest.raises(SentscopeError, match="2 rows"):
         fetch([f"{server.url}/a.txt"], check=check)
+    assert server.cached() == []
+
+
+@pytest.fixture
+def serve_glove(server, monkeypatch):
+    def serve(members):
+        with zipfile.ZipFile(archive := io.BytesIO(), "w") as zipped:
+            for name in members:
+                zipped.writestr(name, f"{name} 0.5\n")
+        server.files["/stanfordnlp/glove/resolve/main/glove.6B.zip"] = archive.getvalue()
+
+    for name, source in VECTOR_SOURCES.items():
+        monkeypatch.setitem(VECTOR_SOURCES, name, replace(source, addresses=source.addresses[:1]))
+    return serve
+
+
+def test_vectors_of_two_sizes_come_from_one_download(server, serve_glove):
+    serve_glove(["glove.6B.50d.txt", "glove.6B.300d.txt"])
+    assert vectors_file("glove.6B.50d").read_text() == "glove.6B.50d.txt 0.5\n"
+    assert vectors_file("glove.6B.300d").read_text() == "glove.6B.300d.txt 0.5\n"
+    assert len(server.requests) == 1
+
+
+def test_an_archive_of_one_file_stays_packed(serve_glove):
+    serve_glove(["glove.6B.50d.txt"])
+    assert zipfile.is_zipfile(vectors_file("glove.6B.50d"))
+
+
+def test_an_archive_without_the_vectors_is_refused(server, serve_glove):
+    serve_glove(["README"])
+    with pytest.raises(SentscopeError, match=r"does not hold glove\.6B\.50d\.txt"):
+        vectors_file("glove.6B.50d")
     assert server.cached() == []

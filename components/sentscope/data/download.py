@@ -1,20 +1,21 @@
 """The download stage: any data set becomes a folder of three Parquet splits and a note of their origin."""
 
 import tempfile
-import zipfile
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentscope.data import demo
-from sentscope.data.fetch import fetch, unpack
+from sentscope.data.fetch import vectors_file
 from sentscope.data.published import load_published, standardize
 from sentscope.data.schemas import PAIRS, TEXTS, Origin, write_split
-from sentscope.data.sources import SOURCES, VECTOR_SOURCES, Copy, DataSettings, Source, source_origin, vectors_origin
+from sentscope.data.sources import SOURCES, Copy, DataSettings, Source, source_origin
 from sentscope.data.splitting import complete_splits, count_in_train, sample
 from sentscope.errors import SentscopeError
 from sentscope.storage import whole
+
+__all__ = ["download", "vectors_file"]
 
 DEMO_ROWS = 4_000
 DEMO_HELD_OUT_ROWS = 500
@@ -51,28 +52,6 @@ def download(name: str, out: Path, settings: DataSettings | None = None) -> Orig
         origin = Origin(name, address, {split: len(t) for split, t in splits.items()}, labels, count_in_train(splits))
         origin.save(folder)
     return origin
-
-
-def vectors_file(name: str) -> Path:
-    """A local file of word vectors: plain text, gzip, or a zip archive of one file."""
-    _, local = vectors_origin(name)
-    if local:
-        return local[0]
-    source = VECTOR_SOURCES[name]
-
-    def members(archive: Path) -> list[str]:
-        with zipfile.ZipFile(archive) as zipped:
-            return zipped.namelist()
-
-    def check(archive: Path) -> None:
-        if source.member not in members(archive):
-            raise SentscopeError(f"the archive does not hold {source.member}")
-
-    archive = fetch(source.addresses, check=check)
-    if members(archive) == [source.member]:
-        return archive
-    unpacked = archive.with_name(f"{archive.stem}-{source.member}")
-    return unpacked if unpacked.is_file() else unpack(archive, source.member, unpacked)
 
 
 def _load_demo(name: str, settings: DataSettings) -> tuple[list[str], dict[str, pa.Table]]:

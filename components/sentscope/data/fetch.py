@@ -13,7 +13,7 @@ from urllib.request import Request, urlopen
 
 from filelock import FileLock
 
-from sentscope.data.sources import HUB
+from sentscope.data.sources import HUB, VECTOR_SOURCES, vectors_origin
 from sentscope.errors import SentscopeError
 from sentscope.progress import progress
 from sentscope.storage import user_cache, whole
@@ -44,6 +44,28 @@ def fetch(urls: Sequence[str], sha256: str | None = None, check: Callable[[Path]
             except (OSError, EOFError, ValueError, HTTPException, tarfile.TarError, zipfile.BadZipFile) as fault:
                 faults.append(f"  {url}: {fault}")
     raise SentscopeError("\n".join([f"Could not download {name}.", *faults]))
+
+
+def vectors_file(name: str) -> Path:
+    """A local file of word vectors: plain text, gzip, or a zip archive of one file."""
+    _, local = vectors_origin(name)
+    if local:
+        return local[0]
+    source = VECTOR_SOURCES[name]
+
+    def members(archive: Path) -> list[str]:
+        with zipfile.ZipFile(archive) as zipped:
+            return zipped.namelist()
+
+    def check(archive: Path) -> None:
+        if source.member not in members(archive):
+            raise SentscopeError(f"the archive does not hold {source.member}")
+
+    archive = fetch(source.addresses, check=check)
+    if members(archive) == [source.member]:
+        return archive
+    unpacked = archive.with_name(f"{archive.stem}-{source.member}")
+    return unpacked if unpacked.is_file() else unpack(archive, source.member, unpacked)
 
 
 def unpack(archive: Path, member: str, destination: Path) -> Path:

@@ -54,7 +54,7 @@ def test_a_constant_vector_scores_as_chance_and_the_first_three_words_score_what
 
 @pytest.mark.parametrize(
     ("encode", "complaint"),
-    [(lambda texts: np.ones((3, 2)), "one vector per text"), (lambda texts: np.full((len(texts), 2), np.nan), "NaN")],
+    [(lambda texts: np.ones((3, 2)), "3 rows"), (lambda texts: np.full((len(texts), 2), np.nan), "NaN")],
 )
 def test_a_broken_encoder_is_refused(planted_tokens, tmp_path, encode, complaint):
     with pytest.raises(SentscopeError, match=complaint):

@@ -79,7 +79,7 @@ def test_the_page_shows_every_kind_of_model_and_keeps_names_as_text(models):
         probes["<b>$x$"]["Label from all, %"].text == probes["First three words only"]["First word, %"].text == "100.0"
     )
     page = render_page(sections, synthetic=True)
-    assert "&lt;b&gt;$x$ is best at giving the label" in page
+    assert re.search(r"&lt;b&gt;\$x\$ leads with \d+ at giving the label", page)
     assert "500 labels per class was skipped, since only" in page
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
 
@@ -11,16 +12,17 @@ from sentscope.analysis.corpus import NO_LABEL, Corpus, Estimates, Sample, bag_o
 from sentscope.analysis.files import AUDIT_FILE
 from sentscope.analysis.word_classes import is_punctuation
 from sentscope.data.tokenizer import RESERVED
-from sentscope.errors import SentscopeError
 from sentscope.evaluation.few_label import few_label_scores, shortage, standardised
 from sentscope.evaluation.intervals import Estimate, exact, proportion
 from sentscope.evaluation.logistic import Matrix, fit
+from sentscope.evaluation.vectors import VectorStore
 from sentscope.models.texts import Encoder
 from sentscope.results import Measure, write_measures
 from sentscope.storage import write_json
 
 LOCAL_PROBES = ("first_word", "last_word", "length")
 
+_TEXTS_PER_CALL = 4096
 _PENALTIES = (0.01, 0.1, 1.0, 10.0)
 _ROWS_PER_VALIDATION_ROW = 5
 _LENGTH_BINS = 6
@@ -32,21 +34,20 @@ log = logging.getLogger(__name__)
 
 def audit_encoder(encoder: Encoder, tokens: Path, out: Path, settings: AnalysisSettings) -> list[Measure]:
     corpus = Corpus.read(tokens)
-    train, test = audited_texts(corpus, settings)
-    measures = audit_vectors(corpus, _vectors(encoder, train), _vectors(encoder, test), out, settings)
+    with TemporaryFile() as file:
+        texts = [sample.texts for sample in _audited_texts(corpus, settings)]
+        embedded = VectorStore(encoder.encode, file, _TEXTS_PER_CALL).embed(corpus.origin.name, texts)
+        train_vectors, test_vectors = (embedded.table[places] for places in embedded.sides)
+    measures = audit_vectors(corpus, train_vectors, test_vectors, out, settings)
     write_measures(out, measures)
     return measures
-
-
-def audited_texts(corpus: Corpus, settings: AnalysisSettings) -> tuple[Sample, Sample]:
-    return corpus.train.first(settings.audit_training_texts), corpus.test.first(settings.audit_test_texts)
 
 
 def audit_vectors(
     corpus: Corpus, train_vectors: np.ndarray, test_vectors: np.ndarray, out: Path, settings: AnalysisSettings
 ) -> list[Measure]:
     """The vectors are those of the corpus's first texts, at least as many as the audit takes. Writes AUDIT_FILE."""
-    train, test = audited_texts(corpus, settings)
+    train, test = _audited_texts(corpus, settings)
     inputs = {
         "": standardised(train_vectors[: len(train)], test_vectors[: len(test)]),
         "_three_words": _openings(train, test, len(corpus.vocabulary)),
@@ -75,16 +76,13 @@ def audit_vectors(
     return corpus.measures("audit", estimates | _summary(estimates))
 
 
-def _vectors(encoder: Encoder, sample: Sample) -> np.ndarray:
-    vectors = np.asarray(encoder.encode(sample.texts), np.float32)
-    if vectors.ndim != 2 or len(vectors) != len(sample):
-        raise SentscopeError(f"The encoder must give one vector per text; {len(sample)} texts gave {vectors.shape}.")
-    if not np.isfinite(vectors).all():
-        raise SentscopeError("The encoder gave a vector with NaN or infinity in it.")
-    return vectors
+def _audited_texts(corpus: Corpus, settings: AnalysisSettings) -> tuple[Sample, Sample]:
+    return corpus.train.first(settings.audit_training_texts), corpus.test.first(settings.audit_test_texts)
 
 
-def _questions(corpus: Corpus, train: Sample, test: Sample, choices: int) -> Iterator[tuple[str, Matrix, Matrix]]:
+def _questions(
+    corpus: Corpus, train: Sample, test: Sample, choices: int
+) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Each probe's name and its answers for the training and test texts; NO_LABEL where a text is not asked."""
     yield "label", train.labels, test.labels
     # Punctuation is passed over: the last token is nearly always a full stop, which needs no memory.

@@ -97,6 +97,6 @@ def _finding(groups: list[Group]) -> str:
     for metric, what in ((GLOBAL, "the label from a few examples"), (LOCAL, "the first word, last word and length")):
         if measured := having(groups, TASK, metric):
             best = extremes(measured, TASK, metric)[1]
-            verb = "is best at giving" if len(measured) > 1 else "gives"
-            clauses.append(f"{best.label} {verb} {what} (score {best[TASK, metric].value:z.0f})")
-    return f"On {groups[0].corpus}, {', and '.join(clauses)}; chance scores 0, and perfection 100."
+            verb = "leads with" if len(measured) > 1 else "scores"
+            clauses.append(f"{best.label} {verb} {best[TASK, metric].value:z.0f} at giving {what}")
+    return f"On {groups[0].corpus}, {', and '.join(clauses)} (0 is chance, 100 is perfect)."

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,24 @@ def real_data(monkeypatch):
     folder = Path(MIRROR).resolve()
     monkeypatch.setenv("SENTSCOPE_DATA", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_services(tmp_path_factory):
+    """No test reaches the user's own Prefect or MLflow."""
+    os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
+    for variable in ("PREFECT_API_URL", "MLFLOW_TRACKING_URI"):
+        os.environ.pop(variable, None)
+
+
+@pytest.fixture
+def page():
+    """A page of headless Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        yield browser.new_page(viewport={"width": 1500, "height": 1000})
+        browser.close()

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from sentscope.storage import read_json, write_json
 
 MEASURES_FILE = "measures.json"
+HISTORY_FILE = "history.json"
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentscope.data import demo
-from sentscope.data.fetch import vectors_file
 from sentscope.data.published import load_published, standardize
 from sentscope.data.schemas import PAIRS, TEXTS, Origin, write_split
 from sentscope.data.sources import SOURCES, Copy, DataSettings, Source, source_origin
 from sentscope.data.splitting import complete_splits, count_in_train, sample
 from sentscope.errors import SentscopeError
 from sentscope.storage import whole
-
-__all__ = ["download", "vectors_file"]
 
 DEMO_ROWS = 4_000
 DEMO_HELD_OUT_ROWS = 500

@@ -4,6 +4,7 @@ import gzip
 import io
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 
@@ -17,7 +18,7 @@ _LINES_AT_ONCE = 20_000
 
 def read_vectors(path: Path, keep: Callable[[int, str], bool] | None = None) -> tuple[list[str], np.ndarray]:
     """The words for which `keep(rank, word)` holds, and their vectors. Of a repeated word the first is taken."""
-    try:
+    with _naming(path):
         entries = _entries(path)
         wanted = (entry for rank, entry in enumerate(entries) if keep is None or keep(rank, entry[0]))
         words, blocks = [], []
@@ -25,8 +26,6 @@ def read_vectors(path: Path, keep: Callable[[int, str], bool] | None = None) -> 
             words += [word for word, _ in block]
             blocks.append(np.loadtxt([numbers for _, numbers in block], np.float32, comments=None, ndmin=2))
         table = np.concatenate(blocks)
-    except (OSError, EOFError, ValueError, zipfile.BadZipFile) as error:
-        raise SentscopeError(f"Cannot read word vectors from {path}: {error}") from error
     if not np.isfinite(table).all():
         raise SentscopeError(f"{path}: the vector of '{words[np.isfinite(table).all(1).argmin()]}' is not finite.")
     rows: dict[str, int] = {}
@@ -37,8 +36,16 @@ def read_vectors(path: Path, keep: Callable[[int, str], bool] | None = None) -> 
 
 def is_lowercase(path: Path) -> bool:
     """Whether the vectors were trained on lower-cased text, going by the first thousand words."""
-    words = [word for word, _ in islice(_entries(path), 1000) if not word.startswith(("<", "["))]
-    return all(word == word.lower() for word in words)
+    with _naming(path):
+        return all(word == word.lower() or word.startswith(("<", "[")) for word, _ in islice(_entries(path), 1000))
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, ValueError, zipfile.BadZipFile) as error:
+        raise SentscopeError(f"Cannot read word vectors from {path}: {error}") from error
 
 
 def _entries(path: Path) -> Iterator[tuple[str, str]]:

@@ -4,8 +4,9 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sentscope.data.download import vectors_file
+from sentscope.data.fetch import vectors_file
 from sentscope.data.input_vectors import InputVectors
+from sentscope.errors import SentscopeError
 from sentscope.models.outside import FunctionEncoder, HubEncoder
 from sentscope.models.specs import Spec
 from sentscope.models.texts import Encoder
@@ -32,7 +33,7 @@ def load(spec: str | PathLike[str]) -> Encoder:
         case Spec("untrained", vectors, architecture, dim):
             return untrained(architecture, dim=dim, vectors=vectors)
         case Spec(_, folder):
-            return _load_folder(Path(folder).expanduser())
+            return load_folder(Path(folder).expanduser())
 
 
 def untrained(architecture: str, *, dim: int, vectors: str | PathLike[str], seed: int = 0) -> "TextEncoder":
@@ -44,7 +45,8 @@ def untrained(architecture: str, *, dim: int, vectors: str | PathLike[str], seed
     return untrained_encoder(architecture, dim, InputVectors.from_file(vectors_file(source)), seed)
 
 
-def _load_folder(folder: Path) -> Encoder:
+def load_folder(folder: Path, outside: Encoder | None = None) -> Encoder:
+    """A VAE over a frozen encoder takes that encoder as `outside`, or finds it by the spec that it saved."""
     from sentscope.models.folder import SavedModel
     from sentscope.models.nli import NLIModel
     from sentscope.models.text_vae import TextVAE
@@ -52,5 +54,8 @@ def _load_folder(folder: Path) -> Encoder:
     saved = SavedModel.read(folder)
     if saved.kind == "nli":
         return NLIModel.restore(saved)
-    outside = saved.config["outside_spec"]
-    return TextVAE.restore(saved, outside and load(folder / outside if outside.startswith("../") else outside))
+    if outside is None and (spec := saved.config["outside_spec"]):
+        if spec.startswith("py:"):  # a model folder from elsewhere must not choose what code runs
+            raise SentscopeError(f"{folder} reads through {spec}. Open it with load_folder(folder, load('{spec}')).")
+        outside = load(folder / spec.removeprefix("folder:") if spec.startswith("folder:") else spec)
+    return TextVAE.restore(saved, outside)

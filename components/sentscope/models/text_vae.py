@@ -16,7 +16,7 @@ from sentscope.models.device import choose_device
 from sentscope.models.folder import SavedModel
 from sentscope.models.latent import Posterior
 from sentscope.models.text_encoder import TextEncoder
-from sentscope.models.texts import Encoder, as_texts
+from sentscope.models.texts import Encoder, as_texts, checked_vectors
 from sentscope.models.vae import VAEConfig, VAENetwork
 
 
@@ -38,7 +38,8 @@ class TextVAE:
         texts = as_texts(texts)
         if self.reader is None or not texts:
             return torch.empty(len(texts), len(self.network.centre), device=self.network.device)
-        return torch.as_tensor(self.reader.encode(texts), dtype=torch.float32, device=self.network.device)
+        vectors = checked_vectors(self.reader.encode(list(texts)), texts, "the VAE's input", len(self.network.centre))
+        return torch.as_tensor(vectors, device=self.network.device)
 
     @torch.no_grad()
     def posterior(self, texts: Iterable[str]) -> Posterior:

@@ -1,8 +1,8 @@
-"""What every encoder promises, and the checks of its input that they share."""
+"""What every encoder promises, and the checks of what goes in and comes out."""
 
 import logging
 from collections.abc import Iterable
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -25,6 +25,26 @@ def as_texts(texts: Iterable[str]) -> list[str]:
         if not isinstance(text, str):
             raise SentscopeError(f"Text {row} is {text!r}, which is not a string.")
     return listed
+
+
+def checked_vectors(returned: Any, texts: list[str], purpose: str, width: int = 0) -> np.ndarray:
+    """What an encoder returned for `texts`, as one finite float32 row each, `width` wide if that is known."""
+    given = f"{len(texts):,} texts of {purpose}, of which the first is {texts[0]!r}"
+    if hasattr(returned, "detach"):
+        returned = returned.detach().float().cpu().numpy()
+    try:
+        vectors = np.asarray(returned, np.float32)
+    except (TypeError, ValueError) as fault:
+        raise SentscopeError(f"The encoder did not return an array of numbers for {given}: {fault}") from fault
+    if vectors.ndim != 2 or not vectors.shape[1]:
+        raise SentscopeError(f"The encoder returned the shape {vectors.shape}, not a vector each, for {given}.")
+    if len(vectors) != len(texts):
+        raise SentscopeError(f"The encoder returned {len(vectors):,} rows for {given}.")
+    if width not in (0, vectors.shape[1]):
+        raise SentscopeError(f"The encoder's vectors went from {width} to {vectors.shape[1]} wide for {given}.")
+    if len(faulty := np.flatnonzero(~np.isfinite(vectors).all(1))):
+        raise SentscopeError(f"The encoder returned NaN or infinity in {purpose} for the text {texts[faulty[0]]!r}.")
+    return vectors
 
 
 def warn_of_unknown_words(unknown: int, words: int) -> None:

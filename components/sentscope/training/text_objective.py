@@ -1,5 +1,6 @@
 """Predicting a text word by word: the objective of the language model, and with a KL penalty that of the VAEs."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 
@@ -38,32 +39,37 @@ class Texts:
         return network.decoder.token_losses(batch, posterior.sample(noise)).sum(1), posterior.kl_by_dimension()
 
     @torch.no_grad()
-    def held_out_losses(self, network: VAENetwork) -> tuple[np.ndarray, np.ndarray]:
-        """Reconstruction loss and KL per text, with the same noise at every call."""
+    def held_out_losses(self, network: VAENetwork) -> tuple[Tensor, Tensor]:
+        """`losses` of every text, with the same noise at every call."""
         noise = torch.Generator().manual_seed(0)
-        reconstruction, kl = np.empty((2, len(self.tokens)))
-        for rows in length_groups(self.tokens.lengths, max_tokens=2048):
-            loss, kl_by_dimension = self.losses(network, rows, noise)
-            reconstruction[rows], kl[rows] = loss.cpu(), kl_by_dimension.sum(-1).cpu()
-        return reconstruction, kl
+        groups = length_groups(self.tokens.lengths, max_tokens=2048)
+        reconstruction, kl = zip(*(self.losses(network, rows, noise) for rows in groups), strict=True)
+        order = np.concatenate(groups).argsort()
+        return torch.cat(reconstruction).cpu()[order], torch.cat(kl).cpu()[order]
 
 
 class TextObjective:
-    def __init__(self, model: TextVAE, tokens: Path, penalty: Penalty | None) -> None:
-        self.model, self.penalty = model.network, penalty
+    """Epochs are chosen by the training objective at full weight or, `by_bound`, by reconstruction + KL."""
+
+    def __init__(self, model: TextVAE, tokens: Path, penalty: Penalty | None, *, by_bound: bool = False) -> None:
+        self.model, self.penalty, self.by_bound = model.network, penalty, by_bound
         self.train, self.validation = Texts(tokens, "train", model), Texts(tokens, "validation", model)
 
     def batches(self, size: int, random: np.random.Generator) -> list[np.ndarray]:
         return training_batches(self.train.tokens.lengths, size, random)
 
     def loss(self, rows: np.ndarray, epoch: float) -> Tensor:
-        reconstruction, kl = self.train.losses(self.model, rows, None)
-        return (reconstruction + self.penalty(kl, epoch) if self.penalty else reconstruction).mean()
+        return self._penalised(*self.train.losses(self.model, rows, None), epoch)
 
     def validate(self) -> tuple[float, dict[str, float]]:
-        reconstruction, kl = (float(values.mean()) for values in self.validation.held_out_losses(self.model))
-        loss = reconstruction + kl if self.penalty else reconstruction
-        return loss, {"loss": loss, "reconstruction": reconstruction, "kl": kl}
+        reconstruction, kl = self.validation.held_out_losses(self.model)
+        metrics = {"reconstruction": reconstruction.mean().item(), "kl": kl.sum(-1).mean().item()}
+        bound = sum(metrics.values())
+        loss = bound if self.by_bound and self.penalty else self._penalised(reconstruction, kl, math.inf).item()
+        return loss, {"loss": loss, **metrics}
+
+    def _penalised(self, reconstruction: Tensor, kl: Tensor, epoch: float) -> Tensor:
+        return (reconstruction + self.penalty(kl, epoch) if self.penalty else reconstruction).mean()
 
 
 def new_model(tokens: Path, sizes: VAEModelSettings, recipe: Recipe, seed: int, **config: object) -> TextVAE:
@@ -71,10 +77,8 @@ def new_model(tokens: Path, sizes: VAEModelSettings, recipe: Recipe, seed: int, 
     tokenizer = Tokenizer.from_file(str(tokens / "tokenizer.json"))
     torch.manual_seed(seed)
     network = VAENetwork(VAEConfig(tokenizer.get_vocab_size(), **vars(sizes), **config), recipe.dropout)  # type: ignore[arg-type]
-    for module in network.modules():
-        for weight in module.parameters(recurse=False):
-            if isinstance(module, nn.Embedding):
-                nn.init.uniform_(weight, -0.1, 0.1)
-            elif recipe.optimizer == "sgd":  # the paper's small weights go with its large SGD steps
-                nn.init.uniform_(weight, -0.01, 0.01)
+    if recipe.optimizer == "sgd":  # the paper's small weights go with its large SGD steps
+        for name, weight in network.named_parameters():
+            bound = 0.1 if "embedding" in name else 0.01
+            nn.init.uniform_(weight, -bound, bound)
     return TextVAE(tokenizer, network, digests(read_split(tokens, "train")["text"].to_pylist()))

@@ -70,7 +70,7 @@ def _objective(model: TextVAE, tokens: Path, cell: Cell, recipe: Recipe) -> Text
         assert cell.constraint is not None
         return kl_penalty(kl, cell.constraint, cell.free_bits or 0, annealing_weight(epoch, recipe.epochs))
 
-    return TextObjective(model, tokens, penalty if cell.constraint else None)
+    return TextObjective(model, tokens, penalty if cell.constraint else None, by_bound=recipe.schedule == "plateau")
 
 
 def _inherit(network: VAENetwork, parent: VAENetwork, cell: Cell) -> None:

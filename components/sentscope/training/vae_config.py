@@ -58,6 +58,11 @@ class Cell:
         return " ".join([self.variant, *given, self.corpus])
 
     @property
+    def key(self) -> str:
+        """As DVC names the cell of a matrix."""
+        return "-".join(str(value) for value in vars(self).values() if value is not None)
+
+    @property
     def language_model(self) -> "Cell":
         return Cell(self.corpus, "lm", seed=self.seed)
 

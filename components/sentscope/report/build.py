@@ -1,0 +1,50 @@
+"""The report's folder: the page, its numbers for programs, and its figures as files."""
+
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+
+from sentscope.report.blocks import Figure, Subject
+from sentscope.report.latent_sections import vae_sections
+from sentscope.report.page import render_page
+from sentscope.report.plots import plot_rows
+from sentscope.report.style import STYLE
+from sentscope.report.training import training_rows, training_section
+from sentscope.report.transfer import transfer_sections
+from sentscope.storage import write_json
+
+
+def write_report(subjects: list[Subject], out: Path) -> dict[str, list[str]]:
+    """Returns each figure's file name, with the names of the models that it shows."""
+    results = [{"model": subject.card.name, **asdict(measure)} for subject in subjects for measure in subject.measures]
+    write_json(out / "summary.json", results)
+    write_json(out / "metrics.json", _nested(results))
+    for name, rows in {**plot_rows(subjects), "training": training_rows(subjects)}.items():
+        write_json(out / "plots" / f"{name}.json", rows)
+
+    (out / "figures").mkdir()
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # on the page, the browser's fonts draw the text
+        sections = [*transfer_sections(subjects), *vae_sections(subjects), training_section(subjects)]
+        synthetic = any(result["origin"].startswith("synthetic") for result in results)
+        (out / "index.html").write_text(render_page(sections, synthetic=synthetic), encoding="utf-8")
+        figures = [block for section in sections for block in section.blocks if isinstance(block, Figure)]
+        for figure in figures:
+            if synthetic:
+                figure.drawing.suptitle("synthetic data", x=0.99, ha="right", color="#b07800", size=8)
+            figure.drawing.savefig(out / "figures" / f"{figure.name}.png", dpi=110, metadata={"Software": None})
+    return {f"{figure.name}.png": figure.models for figure in figures}
+
+
+def _nested(results: list[dict[str, Any]]) -> dict[str, Any]:
+    """model → data → task → metric → value, the form that `dvc metrics` reads."""
+    tree: dict[str, Any] = {}
+    for result in results:
+        branch = tree
+        for level in ("model", "data", "task"):
+            branch = branch.setdefault(result[level], {})
+        branch[result["metric"]] = result["value"]
+    return tree

@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+
+from sentscope.analysis.importance import word_importance
+from sentscope.data.input_vectors import InputVectors
+from sentscope.data.tokenizer import word_tokenizer
+from sentscope.errors import SentscopeError
+from sentscope.models.text_encoder import untrained_encoder
+
+# The reserved tokens have zeros. "big" holds three of the four maxima, and "cat" the other.
+TABLE = np.array([*np.zeros((4, 4)), [3, 3, 3, 1], [1, 1, 1, 2]], np.float32)
+VECTORS = InputVectors(word_tokenizer(["big", "cat"], lowercase=True), TABLE)
+
+
+def test_each_token_gets_its_share_of_the_maxima():
+    importance = word_importance(untrained_encoder("bow-max", 4, VECTORS, 0), "Big cat, big")
+    assert importance == [("<s>", 0), ("Big", 37.5), ("cat", 25), (",", 0), ("big", 37.5), ("</s>", 0)]
+
+
+def test_other_poolings_are_refused():
+    with pytest.raises(SentscopeError, match="pools by max"):
+        word_importance(untrained_encoder("bilstm-mean", 4, VECTORS, 0), "cat")

@@ -1,0 +1,47 @@
+import pytest
+
+from sentscope.data.overlap import digests
+from sentscope.data.tokenizer import END, START, UNKNOWN, frequent_words, token_ids, unknown_share, word_tokenizer
+
+
+def words_of(text, lowercase=False):
+    tokenizer = word_tokenizer(frequent_words([text], lowercase=lowercase), lowercase=lowercase)
+    return tokenizer.encode(text, add_special_tokens=False).tokens
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I don't think it's $3.50, really...", "I do n't think it 's $ 3.50 , really ..."),
+        ("i do n't think it 's _num_ .", "i do n't think it 's _num_ ."),
+        ("We’re here", "We 're here"),
+        ("猫が好き ok", "猫 が 好 き ok"),
+        ("हिन्दी भाषा", "हिन्दी भाषा"),
+        ("a <s> b", "a < s > b"),
+    ],
+)
+def test_splits_words(text, expected):
+    assert words_of(text) == expected.split()
+
+
+def test_vocabulary_is_ordered_by_frequency_and_respects_its_limits():
+    texts = ["B b a", "b c a d"]
+    assert frequent_words(texts, lowercase=True) == ["b", "a", "c", "d"]
+    assert frequent_words(texts, lowercase=True, min_count=2) == ["b", "a"]
+    assert frequent_words(texts, lowercase=True, limit=1) == ["b"]
+
+
+def test_every_text_keeps_its_row_and_its_markers():
+    tokenizer = word_tokenizer(["cat"], lowercase=True)
+    assert token_ids(tokenizer, ["", "Cat dog", "  "]).to_pylist() == [
+        [START, END],
+        [START, 4, UNKNOWN, END],
+        [START, END],
+    ]
+    assert unknown_share(tokenizer, ["cat dog dog dog", ""]) == 0.75
+
+
+def test_digests_ignore_only_case_spacing_and_punctuation():
+    raw, tokenized, other, smile, frown = digests(["A dog's ball.", "a dog 's ball .", "a dog's bell", "🙂", "🙁"])
+    assert raw == tokenized
+    assert len({raw, other, smile, frown}) == 4

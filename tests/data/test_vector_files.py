@@ -1,0 +1,71 @@
+import gzip
+import zipfile
+
+import numpy as np
+import pytest
+
+from sentscope.data.input_vectors import InputVectors
+from sentscope.data.tokenizer import END, START, UNKNOWN
+from sentscope.data.vector_files import read_vectors
+from sentscope.errors import SentscopeError
+
+PLAIN = "the 1 2 3\n. . . 4 5 6\n#7 7 8 9.5\nat\u00a0x -1 0 1e-2\nthe 0 0 0\n"
+
+
+def write(path, text):
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("vectors.txt", text)
+    else:
+        path.write_bytes(gzip.compress(text.encode()) if path.suffix == ".gz" else text.encode())
+    return path
+
+
+@pytest.mark.parametrize("name", ["v.txt", "v.txt.gz", "v.zip"])
+@pytest.mark.parametrize(
+    "text",
+    [PLAIN, "5 3\n" + PLAIN, PLAIN.replace("\n", " \n"), "\ufeff" + PLAIN.replace("\n", "\r\n") + "\r\n"],
+    ids=["glove", "header", "trailing-space", "windows"],
+)
+def test_every_layout_gives_the_same_vectors(tmp_path, name, text):
+    words, table = read_vectors(write(tmp_path / name, text))
+    assert words == ["the", ". . .", "#7", "at\u00a0x"]
+    np.testing.assert_allclose(table, [[1, 2, 3], [4, 5, 6], [7, 8, 9.5], [-1, 0, 0.01]])
+
+
+@pytest.mark.parametrize(
+    "text", ["", "<html>\n<body>\n", "a 0.1 0.2 0.3\nb 0.1 0.2\n", "a 1 2\nb 1 x\n", "a 1 nan\n"], ids=repr
+)
+@pytest.mark.parametrize("read", [read_vectors, InputVectors.from_file])
+def test_a_broken_file_is_refused_by_name(tmp_path, text, read):
+    with pytest.raises(SentscopeError, match=r"broken\.txt"):
+        read(write(tmp_path / "broken.txt", text))
+
+
+def test_keeps_the_top_words_and_the_training_words(tmp_path):
+    path = write(tmp_path / "v.txt", "the 1 1\nof 2 2\ncat 3 3\ndog 4 4\n</s> 5 5\n")
+    vectors = InputVectors.from_file(path, ["A Dog"], top_words=1)
+    ids = vectors.tokenizer.encode("The dog of cat").ids
+    assert ids[3:5] == [UNKNOWN, UNKNOWN]
+    assert vectors.table[ids[1:]].tolist() == [[1, 1], [4, 4], [0, 0], [0, 0], [5, 5]]
+    assert vectors.table[START].any()
+    assert ids[-1] == END
+
+
+def test_cased_vectors_keep_case(tmp_path):
+    vectors = InputVectors.from_file(write(tmp_path / "v.txt", "us 1 1\nUS 2 2\n"))
+    assert vectors.table[vectors.tokenizer.encode("US us").ids[1:3]].tolist() == [[2, 2], [1, 1]]
+
+
+def test_reduction_is_the_principal_components():
+    from sklearn.decomposition import PCA
+
+    table = (np.random.default_rng(0).normal(size=(200, 6)) * [1, 5, 2, 9, 3, 0.5]).astype(np.float32)
+    table -= table.mean(0)
+    reduced = InputVectors(None, table).reduced(3).table
+    np.testing.assert_allclose(np.abs(reduced), np.abs(PCA(3).fit_transform(table)), atol=1e-3)
+
+
+def test_reads_the_head_of_glove_840b(real_data):
+    words, table = read_vectors(real_data / "format-samples/glove.840B.300d.head.txt")
+    assert (words[:2], table.shape) == ([",", "."], (40, 300))

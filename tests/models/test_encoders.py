@@ -1,0 +1,141 @@
+"""Each encoder against a plain version that takes one sentence at a time, written from the equations."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sentscope.data.batches import TokenTable
+from sentscope.data.input_vectors import InputVectors
+from sentscope.data.schemas import TOKEN_IDS
+from sentscope.errors import SentscopeError
+from sentscope.models.architectures import ARCHITECTURES
+from sentscope.models.encoders import SentenceEncoder
+from sentscope.models.text_encoder import MAX_TOKENS, untrained_encoder
+
+WORDS = ["good", "day", ".", "the", "cat", "sat", "on", "a", "mat"]
+VECTORS = InputVectors.to_learn([" ".join(WORDS * 2)], dim=8, top_words=100)
+every_architecture = pytest.mark.parametrize("name", ARCHITECTURES)
+
+
+def lstm(cell, inputs):
+    h = c = inputs.new_zeros(cell.hidden_size)
+    states = []
+    for x in inputs:
+        i, f, g, o = (cell.weight_ih_l0 @ x + cell.bias_ih_l0 + cell.weight_hh_l0 @ h + cell.bias_hh_l0).chunk(4)
+        c = f.sigmoid() * c + i.sigmoid() * g.tanh()
+        h = o.sigmoid() * c.tanh()
+        states.append(h)
+    return torch.stack(states)
+
+
+def gru(cell, inputs):
+    h = inputs.new_zeros(cell.hidden_size)
+    states = []
+    for x in inputs:
+        xr, xz, xn = (cell.weight_ih_l0 @ x + cell.bias_ih_l0).chunk(3)
+        hr, hz, hn = (cell.weight_hh_l0 @ h + cell.bias_hh_l0).chunk(3)
+        keep = (xz + hz).sigmoid()
+        h = (1 - keep) * (xn + (xr + hr).sigmoid() * hn).tanh() + keep * h
+        states.append(h)
+    return torch.stack(states)
+
+
+def both_ways(run, layer, inputs):
+    return torch.cat([run(layer.ahead, inputs), run(layer.back, inputs.flip(0)).flip(0)], 1)
+
+
+def attention(encoder, x):
+    states, pooling = both_ways(lstm, encoder.layer, x), encoder.pooling
+    keys = (states @ pooling.keys.weight.T + pooling.keys.bias).tanh()
+    return torch.cat([(keys @ query).softmax(0) @ states for query in pooling.queries.weight])
+
+
+def hconvnet(encoder, x):
+    maxima = []
+    for layer in encoder.layer.stack:
+        edged = torch.cat([0 * x[:1], x, 0 * x[:1]])
+        x = torch.stack([(layer.weight * edged[t : t + 3].T).sum((1, 2)) + layer.bias for t in range(len(x))]).relu()
+        maxima.append(x.max(0).values)
+    return torch.cat(maxima)
+
+
+PLAIN = {
+    "lstm": lambda e, x: lstm(e.layer.ahead, x)[-1],
+    "gru": lambda e, x: gru(e.layer.ahead, x)[-1],
+    "bigru-last": lambda e, x: torch.cat([gru(e.layer.ahead, x)[-1], gru(e.layer.back, x.flip(0))[-1]]),
+    "bilstm-mean": lambda e, x: both_ways(lstm, e.layer, x).mean(0),
+    "bilstm-max": lambda e, x: both_ways(lstm, e.layer, x).max(0).values,
+    "attention": attention,
+    "hconvnet": hconvnet,
+    "lstm-last": lambda e, x: lstm(e.layer.ahead, x)[-1],
+    "lstm-max": lambda e, x: lstm(e.layer.ahead, x).max(0).values,
+    "lstm-mean": lambda e, x: lstm(e.layer.ahead, x).mean(0),
+    "bow-max": lambda e, x: x.max(0).values,
+}
+
+
+@every_architecture
+def test_values_and_gradients_equal_the_plain_version(name):
+    torch.manual_seed(0)
+    random = np.random.default_rng(0)
+    encoder = SentenceEncoder(name, vocabulary_size=30, input_dim=16, dim=16)
+    sentences = [random.choice(30, random.integers(1, 13), replace=False).tolist() for _ in range(60)]
+
+    ours = encoder.encode_rows(TokenTable.from_arrow(pa.array(sentences, TOKEN_IDS)), np.arange(60))
+    plain = torch.stack([PLAIN[name](encoder, encoder.embedding.weight[sentence]) for sentence in sentences])
+
+    assert ours.shape == (60, 16)
+    torch.testing.assert_close(ours, plain, atol=1e-5, rtol=0)
+    direction = torch.randn_like(ours)
+    gradients = [torch.autograd.grad(vectors, list(encoder.parameters()), direction) for vectors in (ours, plain)]
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+@every_architecture
+@given(st.lists(st.lists(st.sampled_from([*WORDS, "zebra"]), max_size=40).map(" ".join), min_size=1, max_size=6))
+def test_no_vector_depends_on_its_batch(name, texts):
+    encoder = untrained_encoder(name, 16, VECTORS, seed=0)
+    texts = ["Good day.", *texts]
+    alone = np.concatenate([encoder.encode([text]) for text in texts])
+    np.testing.assert_allclose(encoder.encode(texts), alone, atol=1e-5)
+    np.testing.assert_allclose(encoder.encode(texts[::-1]), alone[::-1], atol=1e-5)
+
+
+@every_architecture
+def test_empty_and_unknown_texts_get_finite_vectors_and_a_warning(name, caplog):
+    encoder, texts = untrained_encoder(name, 16, VECTORS, seed=0), ["", "   ", "zebra quagga", "cat"]
+    vectors = encoder.encode(texts)
+    assert (len(vectors), vectors.dtype, np.isfinite(vectors).all()) == (4, np.float32, True)
+    assert not np.array_equal(vectors[0], vectors[2])
+    assert encoder.unknown_rate(texts) == 2 / 3
+    assert "67% of these texts' words are unknown" in caplog.text
+    assert encoder.encode([]).shape == (0, vectors.shape[1])
+
+
+def test_the_four_views_differ():
+    views = untrained_encoder("attention", 32, VECTORS, seed=0).encode(["the cat sat on a mat"]).reshape(4, 8)
+    assert min(np.abs(views[i] - views[j]).max() for i in range(4) for j in range(i)) > 1e-4
+
+
+def test_widths_beyond_the_papers():
+    assert untrained_encoder("attention", 8192, VECTORS, seed=0).encode(["the cat"]).shape == (1, 8192)
+
+
+@pytest.mark.parametrize(
+    ("texts", "message"), [("a cat", "list of texts"), (["a", None], "Text 1 is None"), (["a " * MAX_TOKENS], "50,000")]
+)
+def test_bad_texts_are_refused(texts, message):
+    with pytest.raises(SentscopeError, match=message):
+        untrained_encoder("lstm", 8, VECTORS, seed=0).encode(texts)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@every_architecture
+def test_a_gpu_gives_the_same_vectors(name, monkeypatch):
+    texts = ["the cat sat on a mat", "good day ."]
+    on_gpu = untrained_encoder(name, 64, VECTORS, seed=0).encode(texts)
+    monkeypatch.setenv("SENTSCOPE_DEVICE", "cpu")
+    np.testing.assert_allclose(on_gpu, untrained_encoder(name, 64, VECTORS, seed=0).encode(texts), atol=1e-5)

@@ -1,0 +1,75 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from sentscope.data import demo
+from sentscope.data.download import download
+from sentscope.data.input_vectors import InputVectors
+from sentscope.data.schemas import read_split
+from sentscope.data.sources import DataSettings
+from sentscope.data.tokenize import tokenize_pairs, training_sentences
+from sentscope.models.architectures import NLI_ARCHITECTURES
+from sentscope.storage import read_json
+from sentscope.training.checkpoints import Journal
+from sentscope.training.nli import Pairs, train_nli
+from sentscope.training.nli_config import EncoderSettings
+from sentscope.training.recipe import TrainingSettings
+
+QUICK = TrainingSettings(epochs=3, batch_size=32, learning_rate=0.005)
+
+
+def tokenized(folder, name, settings):
+    download(name, folder / "data", settings)
+    tokenize_pairs([folder / "data"], folder, InputVectors.to_learn(training_sentences([folder / "data"]), 24, 1000))
+    return folder
+
+
+def accuracy(model, tokens):
+    test = read_split(tokens, "test").to_pydict()
+    return np.mean(model.probabilities(test["premise"], test["hypothesis"]).argmax(1) == test["label"])
+
+
+@pytest.fixture(scope="module")
+def tokens(tmp_path_factory):
+    return tokenized(tmp_path_factory.mktemp("pairs"), "demo-pairs", DataSettings(max_rows=2500))
+
+
+@pytest.mark.parametrize("architecture", NLI_ARCHITECTURES)
+def test_every_encoder_learns_entailment(tokens, architecture):
+    model = train_nli(tokens, EncoderSettings(architecture, 48), QUICK, Journal(), tune_vectors=True)
+    assert accuracy(model, tokens) > 0.55  # chance, and the hypothesis alone, give a third
+
+
+def test_the_papers_recipe_lowers_the_loss_and_leaves_the_vectors_alone(tokens, tmp_path):
+    journal = Journal(tmp_path / "history.json")
+    model = train_nli(tokens, EncoderSettings(dim=32), TrainingSettings("paper", epochs=2), journal, tune_vectors=False)
+    first, second = (entry["validation_loss"] for entry in read_json(journal.history) if "validation_loss" in entry)
+    assert second < first
+    assert np.array_equal(model.network.embedding.weight.cpu(), InputVectors.load(tokens).table)
+
+
+@pytest.mark.parametrize("labels", [["no", "yes"], ["a", "b", "c", "d", "other"]])
+def test_a_users_pairs_may_have_any_labels(tmp_path, labels):
+    def label(topic, sentiment):
+        if len(labels) == 2:
+            return labels[sentiment == "positive"]
+        return labels[demo.TOPICS.index(topic)] if sentiment == "positive" else "other"
+
+    rows = [f"{text},that is all,{label(topic, sentiment)}" for text, topic, sentiment in demo.reviews(1500, 0)]
+    (tmp_path / "pairs.csv").write_text("\n".join(["premise,hypothesis,label", *rows]))
+    tokens = tokenized(tmp_path, "mine", DataSettings(file=str(tmp_path / "pairs.csv")))
+    model = train_nli(tokens, EncoderSettings(dim=32), replace(QUICK, epochs=8), Journal(), tune_vectors=True)
+    assert sorted(model.labels) == labels
+    assert accuracy(model, tokens) > 0.9
+    assert model.predict(["well the soup was awful ."], ["that is all"]) == [label("food", "negative")]
+
+
+def test_encoding_shared_sentences_once_changes_no_logit(tokens):
+    model = train_nli(tokens, EncoderSettings(dim=8), TrainingSettings(epochs=1), Journal(), tune_vectors=False)
+    table = read_split(tokens, "test").take([0, 1, 0, 2, 1])
+    with torch.no_grad():
+        ours = Pairs(table).logits(model.pair_network, np.arange(5)).softmax(1).cpu()
+    one_by_one = [model.probabilities([row["premise"]], [row["hypothesis"]])[0] for row in table.to_pylist()]
+    np.testing.assert_allclose(ours, one_by_one, atol=1e-6)

@@ -1,0 +1,50 @@
+# make run [PROFILE=laptop]   set up .venv, then run the whole pipeline
+# make test                   set up .venv with the extras, then lint, type-check and test
+
+PYTHON ?= python3
+PROFILE ?=
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+INSTALL := uv pip install --quiet --compile-bytecode --python .venv/bin/python --constraint requirements.lock
+# PyPI's torch for Linux brings gigabytes of CUDA libraries, which are of use only with an NVIDIA GPU.
+TORCH_INDEX ?= $(if $(shell nvidia-smi -L 2>/dev/null | grep '^GPU'),,https://download.pytorch.org/whl/cpu)
+
+.PHONY: run test lint lock
+
+run: .venv/installed
+ifeq ($(PROFILE),)
+	"$(BIN)/sentscope" run
+else
+	test -f "workspaces/$(PROFILE)/params.yaml" || "$(BIN)/sentscope" init "workspaces/$(PROFILE)" --profile "$(PROFILE)"
+	$(if $(SENTSCOPE_DATA),SENTSCOPE_DATA="$$(cd "$$SENTSCOPE_DATA" && pwd)" || exit; export SENTSCOPE_DATA;) \
+	cd "workspaces/$(PROFILE)" && "$(BIN)/sentscope" run
+endif
+
+test: lint
+	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/extras
+	"$(BIN)/ruff" check
+	"$(BIN)/ruff" format --check --quiet
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+lock: .venv/ready
+	"$(BIN)/uv" pip compile --quiet --universal --all-extras --no-header --no-annotate --python-version 3.11 \
+		pyproject.toml --output-file requirements.lock
+
+.venv/ready: requirements.lock
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "sentscope needs Python 3.11 or newer, but $(PYTHON) is " + sys.version.split()[0] + ". Try: make run PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet uv
+	$(if $(TORCH_INDEX),.venv/bin/pip install --quiet --no-deps --retries 1 --index-url $(TORCH_INDEX) "$$(grep '^torch==' requirements.lock)")
+	@touch $@
+
+.venv/installed: .venv/ready pyproject.toml
+	.venv/bin/$(INSTALL) --editable .
+	@touch $@
+
+.venv/extras: .venv/installed
+	.venv/bin/$(INSTALL) --editable ".[hf,vision,dev]"
+	@touch $@

@@ -1,0 +1,4 @@
+from sentscope_flows.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,73 @@
+"""Every model that the settings ask for, under the key that dvc.yaml gives its stages and folders."""
+
+from dataclasses import asdict, dataclass, field
+from itertools import product
+from pathlib import Path
+
+from sentscope.errors import SentscopeError
+from sentscope.results import Card
+from sentscope.training.nli_config import NLI_RECIPES
+from sentscope.training.vae_config import LM_RECIPES, VAE_RECIPES, Cell
+from sentscope_flows import layout
+from sentscope_flows.settings import BASELINES, Settings
+
+
+@dataclass(frozen=True)
+class Entry:
+    key: str
+    card: Card
+    folders: dict[str, Path] = field(default_factory=dict)  # its stages' outputs, by role
+    cell: Cell | None = None
+
+
+def list_models(settings: Settings) -> dict[str, Entry]:
+    entries: dict[str, Entry] = {}
+    for entry in [*_encoders(settings), *_baselines(settings), *_sweep(settings)]:
+        if entries.setdefault(entry.key.lower(), entry) is not entry:  # some file systems ignore case
+            raise SentscopeError(f"Two models would be called '{entry.key}'. Give an encoder another name.")
+    return {entry.key: entry for entry in entries.values()}
+
+
+def _encoders(settings: Settings) -> list[Entry]:
+    nli = settings.nli
+    shared = {"vectors": nli.vectors.source, "recipe": nli.training.recipe, **asdict(nli.training.resolve(NLI_RECIPES))}
+    cards = [
+        Card(name, "nli", encoder.architecture, "+".join(nli.data), encoder.dim, seed=encoder.seed, settings=shared)
+        for name, encoder in nli.encoders.items()
+    ]
+    cards += [Card(name, "outside", name, settings={"spec": spec}) for name, spec in settings.encoders.items()]
+    return [Entry(card.name, card, _folders(card.name, "model", "transfer", "audit")) for card in cards]
+
+
+def _baselines(settings: Settings) -> list[Entry]:
+    cards = [Card(name, "baseline", name) for name in BASELINES]
+    cards += [
+        Card(f"{name}-untrained", "baseline", f"{encoder.architecture} untrained", dim=encoder.dim, seed=encoder.seed)
+        for name, encoder in settings.nli.encoders.items()
+    ]
+    return [Entry(card.name, card, _folders(card.name, "transfer")) for card in cards]
+
+
+def _sweep(settings: Settings) -> list[Entry]:
+    vae = settings.vae
+    cells = [Cell(corpus, "lm", seed=seed) for corpus, seed in product(vae.corpora, vae.seeds)]
+    for kind, encoders in vars(vae.variants).items():
+        constraints, lambdas = ([None], [None]) if kind == "autoencoder" else (vae.constraints, vae.lambdas)
+        grid = product(vae.corpora, [kind], encoders, constraints, lambdas, vae.latent_sizes, vae.seeds)
+        cells += [Cell(*values) for values in grid]  # type: ignore[arg-type]
+    return [_cell_entry(cell, settings) for cell in cells]
+
+
+def _cell_entry(cell: Cell, settings: Settings) -> Entry:
+    vae, is_lm = settings.vae, cell.kind == "lm"
+    recipe = vae.training.resolve(LM_RECIPES if is_lm else VAE_RECIPES)
+    details = {"recipe": vae.training.recipe, **vars(recipe), **vars(vae.model), **vars(vae.vocabulary)}
+    free_bits = None if cell.free_bits is None else float(cell.free_bits)
+    family = "lm" if is_lm else "vae"
+    card = Card(cell.name, family, cell.variant, cell.corpus, cell.latent_size, free_bits, cell.seed, details)  # type: ignore[arg-type]
+    return Entry(cell.key, card, _folders(cell.key, "model", *(() if is_lm else ("transfer", "analysis"))), cell)
+
+
+def _folders(key: str, *roles: str) -> dict[str, Path]:
+    homes = {"model": layout.MODELS, "transfer": layout.TRANSFER, "analysis": layout.ANALYSIS, "audit": layout.AUDIT}
+    return {role: homes[role] / key for role in roles}

@@ -1,0 +1,63 @@
+"""`sentscope inspect`, `encode` and `predict`: the commands that read a user's file."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterator
+from dataclasses import fields
+
+from sentscope.data.reading.options import ReadOptions
+from sentscope.data.reading.records import read_unlabelled
+from sentscope.errors import SentscopeError
+
+
+def inspect(arguments: Namespace) -> None:
+    from sentscope.data.reading import inspection
+
+    summary = inspection.inspect(arguments.file, _options(arguments))
+    if arguments.json:
+        print(json.dumps(summary, indent=1, ensure_ascii=False))
+    else:
+        print("\n".join(f"{key.replace('_', ' '):<15} {_words(value)}" for key, value in summary.items() if value))
+
+
+def encode(arguments: Namespace) -> None:
+    from sentscope.models.encoding import encode_file
+
+    rows, dim = encode_file(arguments.encoder, arguments.file, arguments.out, _options(arguments))
+    print(f"Wrote {rows:,} vectors of size {dim:,} to {arguments.out}")
+
+
+def predict(arguments: Namespace) -> None:
+    from sentscope.models.loading import load
+    from sentscope.models.nli import NLIModel
+
+    if not isinstance(model := load(arguments.model), NLIModel):
+        raise SentscopeError(f"{arguments.model} was not trained on pairs, so it cannot classify them.")
+    for premises, hypotheses in _pairs(arguments):
+        for row in model.probabilities(premises, hypotheses):
+            label = model.labels[row.argmax()]
+            details = {"label": label, "probabilities": dict(zip(model.labels, row.tolist(), strict=True))}
+            print(json.dumps(details, ensure_ascii=False) if arguments.json else f"{label}\t{row.max():.3f}")
+
+
+def _pairs(arguments: Namespace) -> Iterator[tuple[list[str], list[str]]]:
+    match arguments.inputs:
+        case [premise, hypothesis]:
+            yield [premise], [hypothesis]
+        case [file]:
+            for batch in read_unlabelled(file, _options(arguments)):
+                if "second_text" not in batch.column_names:
+                    raise SentscopeError(f"{file} holds single texts. Name the other column with --second-text.")
+                yield batch["text"].to_pylist(), batch["second_text"].to_pylist()
+        case _:
+            raise SentscopeError("Give one file of pairs, or a premise and a hypothesis, each in quotes.")
+
+
+def _options(arguments: Namespace) -> ReadOptions:
+    return ReadOptions(**{option.name: getattr(arguments, option.name) for option in fields(ReadOptions)})
+
+
+def _words(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key} ({_words(v)})" if isinstance(v, dict) else f"{key}: {v}" for key, v in value.items())
+    return ", ".join(value) if isinstance(value, list) else str(value)

@@ -1,0 +1,10 @@
+"""The flows by name, with the stages at which each one ends."""
+
+GOALS = {
+    "prepare_data": ("tokenize_pairs", "tokenize_corpus", "download_tasks"),
+    "train_nli": ("train_nli",),
+    "sweep_vae": ("train_lm", "train_vae", "train_frozen"),
+    "evaluate_transfer": ("transfer", "baseline"),
+    "analyze_word_benefit": ("word_benefit", "audit"),
+    "pipeline": ("report",),
+}

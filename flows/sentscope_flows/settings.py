@@ -1,0 +1,131 @@
+"""The shape of params.yaml, and the rules that tie its parts together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field, StrictFloat, StrictInt
+
+from sentscope.analysis.config import AnalysisSettings
+from sentscope.data.config import VectorSettings, VocabularySettings
+from sentscope.data.sources import SOURCES, DataSettings
+from sentscope.errors import SentscopeError, suggest
+from sentscope.evaluation.config import TransferSettings
+from sentscope.evaluation.tasks import check_task_names
+from sentscope.models.architectures import VAE_ARCHITECTURES
+from sentscope.training.nli_config import EncoderSettings
+from sentscope.training.recipe import TrainingSettings
+from sentscope.training.vae_config import Constraint, VAEModelSettings
+
+# Names become folders, stage names and words of a shell command.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
+# An int stays one, because DVC spells a cell's name as params.yaml does.
+Lambda = Annotated[StrictInt | StrictFloat, Field(ge=0, allow_inf_nan=False)]
+
+MEAN_VECTORS = "mean-vectors"
+BASELINES = ("majority", "tf-idf", "hypothesis-only", MEAN_VECTORS)
+
+
+@dataclass(frozen=True)
+class NLISection:
+    data: list[Name]
+    vectors: VectorSettings
+    training: TrainingSettings
+    encoders: dict[Name, EncoderSettings]
+
+
+@dataclass(frozen=True)
+class Variants:
+    """Per kind of VAE, the encoders that it is trained with."""
+
+    plain: list[str]
+    unigram: list[str]
+    autoencoder: list[str]
+    pre_ae: list[str]
+    pre_lm: list[str]
+    pre_uni: list[str]
+    frozen: list[str]
+
+
+@dataclass(frozen=True)
+class VAESection:
+    corpora: list[Name]
+    vocabulary: VocabularySettings
+    model: VAEModelSettings
+    training: TrainingSettings
+    variants: Variants
+    constraints: list[Constraint]
+    lambdas: list[Lambda]
+    latent_sizes: list[Annotated[StrictInt, Field(ge=1)]]
+    seeds: list[Annotated[StrictInt, Field(ge=0)]]
+
+
+@dataclass(frozen=True)
+class TransferSection:
+    tasks: list[str]
+    vae_tasks: list[str]
+    protocol: TransferSettings
+
+    @property
+    def all_tasks(self) -> list[str]:
+        return list(dict.fromkeys(self.tasks + self.vae_tasks))
+
+
+@dataclass(frozen=True)
+class Settings:
+    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
+
+    data: dict[Name, DataSettings]
+    nli: NLISection
+    vae: VAESection
+    encoders: dict[Name, str]  # outside encoders: a short name and a spec
+    transfer: TransferSection
+    analysis: AnalysisSettings
+
+    def check(self) -> None:
+        """Raises a SentscopeError that names the key."""
+        self._check_data()
+        self._check_variants()
+        for key, values in vars(self.vae).items():
+            if isinstance(values, list):
+                _require_distinct(f"vae.{key}", values)
+        for key in ("tasks", "vae_tasks"):
+            try:
+                check_task_names(getattr(self.transfer, key))
+            except SentscopeError as error:
+                raise SentscopeError(f"transfer.{key}: {error}") from None
+
+    def _check_data(self) -> None:
+        _require_distinct("nli.data", self.nli.data)
+        if self.nli.encoders and not self.nli.data:
+            raise SentscopeError("nli.data: the encoders need at least one set of pairs to train on.")
+        for key, names, kind in (("nli.data", self.nli.data, "pairs"), ("vae.corpora", self.vae.corpora, "texts")):
+            _require_among(key, names, self.data, "listed under 'data'")
+            for name in names:
+                if name in SOURCES and not self.data[name].own_files() and SOURCES[name].kind != kind:
+                    raise SentscopeError(f"{key}: '{name}' holds {SOURCES[name].kind}, not {kind}.")
+
+    def _check_variants(self) -> None:
+        variants = self.vae.variants
+        with_lstm = [name for name, architecture in VAE_ARCHITECTURES.items() if architecture.layer == "lstm"]
+        rules = {
+            "pre_ae": (variants.autoencoder, "listed in vae.variants.autoencoder, which trains its parent"),
+            "pre_uni": (variants.unigram, "listed in vae.variants.unigram, which trains its parent"),
+            "pre_lm": (with_lstm, "an encoder with an LSTM, which it takes from the language model"),
+            "frozen": ([*self.nli.encoders, *self.encoders], "named in 'nli.encoders' or 'encoders'"),
+        }
+        for kind, encoders in vars(variants).items():
+            _require_distinct(f"vae.variants.{kind}", encoders)
+            _require_among(f"vae.variants.{kind}", encoders, *rules.get(kind, (VAE_ARCHITECTURES, "a VAE encoder")))
+
+
+def _require_among(key: str, names: list[str], valid: Iterable[str], what: str) -> None:
+    for name in names:
+        if name not in valid:
+            raise SentscopeError(f"{key}: '{name}' is not {what}. {suggest(name, valid)}")
+
+
+def _require_distinct(key: str, values: list) -> None:
+    for index, value in enumerate(values):
+        if value in values[:index]:
+            raise SentscopeError(f"{key}: {value} is listed twice.")

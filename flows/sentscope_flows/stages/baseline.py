@@ -1,0 +1,31 @@
+"""What an encoder has to beat."""
+
+from sentscope.data.input_vectors import InputVectors
+from sentscope.evaluation.baselines import BASELINES, score_baseline
+from sentscope.evaluation.transfer import score_encoder
+from sentscope.models.mean_vectors import MeanVectors
+from sentscope.models.texts import Encoder
+from sentscope.results import write_measures
+from sentscope_flows import layout
+from sentscope_flows.job import Job
+
+
+def run(job: Job) -> None:
+    transfer, has_pairs = job.settings.transfer, bool(job.settings.nli.data)
+    if job.key in BASELINES:
+        pairs = [layout.PAIR_TOKENS] if has_pairs else []
+        score_baseline(job.key, layout.TASKS, transfer.tasks, pairs, job.out, transfer.protocol)
+    elif has_pairs:
+        score_encoder(_over_input_vectors(job), layout.TASKS, transfer.tasks, job.out, transfer.protocol)
+    else:
+        write_measures(job.out, [])
+
+
+def _over_input_vectors(job: Job) -> Encoder:
+    vectors = InputVectors.load(layout.PAIR_TOKENS)
+    if not job.key.endswith("-untrained"):
+        return MeanVectors.from_input_vectors(vectors)
+    from sentscope.models.text_encoder import untrained_encoder
+
+    encoder = job.settings.nli.encoders[job.key.removesuffix("-untrained")]
+    return untrained_encoder(encoder.architecture, encoder.dim, vectors, encoder.seed)

@@ -1,0 +1,6 @@
+from sentscope.data.download import download
+from sentscope_flows.job import Job
+
+
+def run(job: Job) -> None:
+    download(job.key, job.out, job.settings.data[job.key])

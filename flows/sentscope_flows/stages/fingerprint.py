@@ -1,0 +1,77 @@
+"""Always runs: hashes the code and the sources, which DVC cannot watch, and clears away cells that left the sweep."""
+
+import pkgutil
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from sentscope.data.config import LEARNED
+from sentscope.data.sources import source_origin
+from sentscope.errors import SentscopeError
+from sentscope.evaluation.tasks import task_origin
+from sentscope.models.specs import Spec, origin_of_vectors
+from sentscope.storage import read_json, whole, write_json
+from sentscope_flows import layout
+from sentscope_flows.hashing import code_files, hash_of, hash_of_code, hash_of_file
+from sentscope_flows.job import Job
+from sentscope_flows.pruning import prune
+from sentscope_flows.settings import Settings
+from sentscope_flows.tracking.sync import sync
+
+_KNOWN_HASHES = layout.STATE / "hashes.json"
+
+FindOrigin = Callable[[], tuple[str, list[Path]]]
+
+
+def run(job: Job) -> None:
+    write_fingerprints(job.settings, job.out)
+    sync()  # after a clone or a pull no other stage may run, and a cell's run must exist before its folder goes
+    prune(job.settings, job.models)
+
+
+def write_fingerprints(settings: Settings, out: Path) -> None:
+    hashes = _FileHashes()
+
+    def describe(key: str, find: FindOrigin) -> dict[str, str]:
+        try:
+            origin, files = find()
+        except SentscopeError as error:
+            raise SentscopeError(f"{layout.PARAMS}: {key}: {error}") from None
+        return {"origin": origin, "content": hash_of([hashes[file] for file in files])}
+
+    for name in (*settings.nli.data, *settings.vae.corpora):
+        write_json(out / "data" / name, describe(f"data.{name}", partial(source_origin, name, settings.data[name])))
+    for name, spec in settings.encoders.items():
+        write_json(out / "encoders" / name, {"spec": spec, **describe(f"encoders.{name}", partial(_origin, spec))})
+    tasks = settings.transfer.all_tasks
+    write_json(out / "tasks", [describe("transfer.tasks", partial(task_origin, task)) for task in tasks])
+    source = settings.nli.vectors.source
+    vectors = None if source == LEARNED else describe("nli.vectors.source", partial(origin_of_vectors, source))
+    write_json(out / "vectors", vectors)
+    hashes.save()
+
+    for stage in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        if stage.name != "fingerprint":
+            write_json(out / "code" / stage.name, hash_of_code(code_files(f"{__package__}.{stage.name}")))
+
+
+def _origin(spec: str) -> tuple[str, list[Path]]:
+    return Spec.parse(spec).origin()
+
+
+class _FileHashes:
+    """Word vectors run to gigabytes, so a file is read again only when the system says that it has changed."""
+
+    def __init__(self) -> None:
+        self.known: dict[str, str] = read_json(_KNOWN_HASHES) if _KNOWN_HASHES.exists() else {}
+        self.used: dict[str, str] = {}
+
+    def __getitem__(self, file: Path) -> str:
+        status = file.stat()
+        state = f"{file.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        self.used[state] = self.known.get(state) or hash_of_file(file)
+        return self.used[state]
+
+    def save(self) -> None:
+        with whole(_KNOWN_HASHES) as draft:
+            write_json(draft, self.used)

@@ -1,0 +1,7 @@
+from sentscope.data.tokenize import tokenize_corpus
+from sentscope_flows import layout
+from sentscope_flows.job import Job
+
+
+def run(job: Job) -> None:
+    tokenize_corpus(layout.CORPORA / job.key, job.out, job.settings.vae.vocabulary)

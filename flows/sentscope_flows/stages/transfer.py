@@ -1,0 +1,11 @@
+from sentscope.evaluation.transfer import score_encoder
+from sentscope_flows import layout
+from sentscope_flows.job import Job
+from sentscope_flows.opening import open_encoder, sign
+
+
+def run(job: Job) -> None:
+    transfer = job.settings.transfer
+    tasks = transfer.vae_tasks if job.entry.cell else transfer.tasks
+    score_encoder(open_encoder(job, job.key), layout.TASKS, tasks, job.out, transfer.protocol)
+    sign(job.key, job.out)

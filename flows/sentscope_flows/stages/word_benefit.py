@@ -1,0 +1,15 @@
+"""Word benefit, with the other measures of a VAE's latent."""
+
+from typing import cast
+
+from sentscope.analysis.study import analyze_vae
+from sentscope.models.text_vae import TextVAE
+from sentscope_flows import layout
+from sentscope_flows.job import Job
+from sentscope_flows.opening import open_encoder, sign
+
+
+def run(job: Job) -> None:
+    model, language_model = (cast(TextVAE, open_encoder(job, key)) for key in (job.key, job.cell.language_model.key))
+    analyze_vae(model, language_model, layout.CORPUS_TOKENS / job.cell.corpus, job.out, job.settings.analysis)
+    sign(job.key, job.out)

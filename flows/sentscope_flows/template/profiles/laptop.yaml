@@ -1,0 +1,52 @@
+# The laptop profile: real data and models of a few hundred units. docs/settings.md lists every key.
+
+data:
+  snli: {max_rows: 126000}
+  yelp: {max_rows: 100000, max_held_out_rows: 10000}
+
+nli:
+  data: [snli]
+  vectors: {source: "hf:google-bert/bert-base-uncased", dim: 384}
+  training: {recipe: default, epochs: 4}
+  encoders:
+    bilstm-max: {architecture: bilstm-max, dim: 512}
+
+vae:
+  corpora: [yelp]
+  vocabulary: {max_words: 20000, max_length: 64}
+  model: {embedding_dim: 96, hidden: 128}
+  training: {recipe: default, epochs: 3}
+  variants:
+    plain: [lstm-max, bow-max]
+    unigram: []
+    autoencoder: []
+    pre_ae: []
+    pre_lm: [lstm-mean]
+    pre_uni: []
+    frozen: []
+  constraints: [free_bits]
+  lambdas: [2, 8]
+  latent_sizes: [16]
+  seeds: [1]
+
+# Outside encoders to compare with, such as `minilm: hf:sentence-transformers/all-MiniLM-L6-v2`.
+encoders: {}
+
+transfer:
+  tasks: [MR, CR, SUBJ, MPQA, SST2, TREC, MRPC, SICK-R, SICK-E, STS14]
+  vae_tasks: [CR, TREC, SICK-E, STS14]
+  protocol: {folds: 10}
+
+analysis:
+  scored_texts: 10000
+  likelihood_texts: 500
+  reconstructed_texts: 1000
+  importance_samples: 50
+  max_decoded_words: 64
+  labelled_texts: 20000
+  cv_repeats: 2
+  all_labels_epochs: 30
+  audit_training_texts: 10000
+  audit_test_texts: 3000
+  audit_words: 30
+  audit_labels: 50

@@ -1,0 +1,56 @@
+"""What each trained model's MLflow run should hold, read from the workspace."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sentscope.results import HISTORY_FILE, MEASURES_FILE, read_measures
+from sentscope.storage import read_json
+from sentscope_flows import layout
+from sentscope_flows.locks import is_being_made
+
+
+@dataclass(frozen=True)
+class Record:
+    run: dict[str, Any]  # run.json
+    status: str
+    history: list[dict[str, float]]
+    scores: dict[str, float] = field(default_factory=dict)
+    figures: list[str] = field(default_factory=list)
+
+
+def read_records() -> dict[str, Record]:
+    """By run id. A folder that a stage is replacing right now is left for the next sync."""
+    records = {}
+    figures = _read_or(layout.FIGURES / layout.SUBJECT_FILE, {})
+    for folder in _runs_in(layout.LIVE):
+        with suppress(FileNotFoundError):
+            run, running = read_json(folder / layout.RUN_FILE), is_being_made(layout.MODELS / folder.name)
+            history = _read_or(folder / HISTORY_FILE, [])
+            records[run["id"]] = Record(run, "RUNNING" if running else "KILLED", history)
+    for folder in _runs_in(layout.MODELS):
+        with suppress(FileNotFoundError):
+            run, history = read_json(folder / layout.RUN_FILE), read_json(folder / HISTORY_FILE)
+            shown_in = [name for name, run_ids in figures.items() if run["id"] in run_ids]
+            records[run["id"]] = Record(run, "FINISHED", history, _scores(folder, run["id"]), shown_in)
+    return records
+
+
+def _runs_in(home: Path) -> Iterator[Path]:
+    return (file.parent for file in sorted(home.glob(f"[!.]*/{layout.RUN_FILE}")))
+
+
+def _scores(model: Path, run_id: str) -> dict[str, float]:
+    """Named "task/metric", and "task/metric/data" where a model has that measure on several data sets."""
+    later = [home / model.name for home in (layout.TRANSFER, layout.ANALYSIS, layout.AUDIT)]
+    folders = [model, *(folder for folder in later if _read_or(folder / layout.SUBJECT_FILE, None) == run_id)]
+    measures = [measure for folder in folders if (folder / MEASURES_FILE).exists() for measure in read_measures(folder)]
+    data_sets = Counter((m.task, m.metric) for m in measures)
+    return {"/".join([m.task, m.metric, *([m.data] * (data_sets[m.task, m.metric] > 1))]): m.value for m in measures}
+
+
+def _read_or(path: Path, default: Any) -> Any:
+    return read_json(path) if path.exists() else default

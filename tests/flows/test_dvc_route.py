@@ -1,0 +1,120 @@
+"""A tiny workspace made by `dvc repro`, and what changes to it cost."""
+
+import json
+import os
+import signal
+import time
+
+import pytest
+
+from sentscope.storage import read_json
+from workspaces import TINY, Workspace, trainings
+
+CELL = "demo-reviews-plain-bow-max-free_bits-{}-8-1"
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    workspace = Workspace.make(tmp_path_factory.mktemp("dvc") / "w", TINY)
+    assert len(trainings(workspace.repro())) == 3
+    workspace.commit()
+    return workspace
+
+
+@pytest.fixture
+def workspace(finished, tmp_path):
+    return finished.copy(tmp_path / "w")
+
+
+def models(workspace):
+    return {row["model"] for row in workspace.summary() if "λ" in row["model"]}
+
+
+def test_prefect_then_has_nothing_to_do(finished):
+    assert finished.run("sentscope", "run").startswith("Nothing to do.")
+
+
+def test_a_lambda_is_trained_once_however_it_comes_and_goes(workspace):
+    mine = workspace.root / "artifacts/models/my-copy"
+    mine.mkdir()
+    workspace.run("dvc", "exp", "run", "-S", "vae.lambdas=[2,0.5]")
+    both = workspace.summary()
+    assert len(models(workspace)) == 2
+    assert len(workspace.runs()) == 4
+    differences = json.loads(workspace.run("dvc", "metrics", "diff", "--json"))["reports/metrics.json"]
+    assert all(name.startswith("bow-max λ=0.5 ") for name in differences)
+    assert "bow-max λ=0.5 d=8 seed=1 demo-reviews.demo-reviews.word_benefit.gain" in differences
+
+    assert trainings(workspace.change({"vae.lambdas": [0.5]}).repro()) == set()
+    assert models(workspace) == {"bow-max λ=0.5 d=8 seed=1 demo-reviews"}
+    assert "λ=2" not in (workspace.root / "reports/index.html").read_text()
+    assert not (workspace.root / "artifacts/models" / CELL.format(2)).exists()
+    assert mine.exists()
+
+    assert workspace.change({"vae.lambdas": [2, 0.5]}).repro() == set()
+    assert workspace.summary() == both
+    assert len(workspace.runs()) == 4
+
+
+def test_two_and_two_point_zero_are_one_lambda(workspace, finished):
+    # A training would have written over this.
+    history = f"artifacts/models/{CELL}/history.json"
+    (workspace.root / history.format(2)).write_text("[]")
+    workspace.change({"vae.lambdas": [2.0]}).run("dvc", "repro", "train_vae")
+    assert read_json(workspace.root / history.format(2.0)) == []
+
+
+def test_dvc_plots_show_every_model(workspace):
+    plots = json.loads(workspace.run("dvc", "plots", "show", "--json"))["data"]
+    assert len(plots) == 3
+    [training] = plots["reports/plots/training.json"]
+    assert len({row["model"] for row in training["content"]["data"]["values"]}) == 3
+
+
+def test_bad_settings_stop_both_routes_before_any_work(workspace):
+    params = workspace.root / "params.yaml"
+    params.write_text(params.read_text().replace("hidden:", "hiden:"))
+    for command in (["dvc", "repro"], ["sentscope", "run"]):
+        assert "vae.model.hiden: unknown key. Did you mean 'hidden'?" in workspace.run(*command, fails=True)
+    assert (workspace.root / "artifacts/models" / CELL.format(2)).exists()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_a_killed_training_resumes_and_is_not_left_running(workspace):
+    stage = ["sentscope", "stage", "train_lm", "artifacts/models/demo-reviews-lm-1"]
+    weights = workspace.root / stage[-1] / "model.safetensors"
+    workspace.change({"vae.training.epochs": 30})
+    training = workspace.start("dvc", "repro", "train_lm", start_new_session=True)
+    wait_for(lambda: any(workspace.root.glob(".sentscope/checkpoints/*.pt")))
+    os.killpg(training.pid, signal.SIGSTOP)
+
+    def statuses():
+        workspace.run("python", "-c", "from sentscope_flows.tracking.sync import sync; sync()")
+        return [run.info.status for run in workspace.runs() if run.data.params["epochs"] == "30"]
+
+    try:
+        assert statuses() == ["RUNNING"]
+    finally:
+        os.killpg(training.pid, signal.SIGKILL)
+        training.communicate()
+    assert not weights.parent.exists()
+    assert statuses() == ["KILLED"]
+    assert "resuming from step" in workspace.run("dvc", "repro", "train_lm")
+    assert statuses() == ["FINISHED"]
+    resumed = weights.read_bytes()
+    workspace.run(*stage)
+    assert weights.read_bytes() == resumed
+
+
+def test_settings_edited_during_a_stage_leave_no_output(workspace):
+    training = workspace.change({"vae.training.epochs": 30}).start("dvc", "repro", "train_lm")
+    wait_for(lambda: any(workspace.root.glob(".sentscope/checkpoints/*.pt")))
+    workspace.change({"vae.training.epochs": 2})
+    assert "params.yaml changed while" in training.communicate()[0]
+    assert not (workspace.root / "artifacts/models/demo-reviews-lm-1").exists()

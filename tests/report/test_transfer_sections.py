@@ -51,18 +51,19 @@ def table(sections, caption):
 
 def test_scores_show_ties_overlap_and_unknown_overlap(subjects):
     rows = table(transfer_sections(subjects), "Test scores, 0 to 100")
-    assert list(rows) == ["wide", "twin †", "majority"]
+    assert list(rows) == ["wide", "twin†", "majority"]
     assert [row["demo-topic"].strong for row in rows.values()] == [True, True, False]
     assert rows["wide"]["demo-topic"].text == f"{subjects[0].find('demo-topic', 'test_accuracy').value:.1f}"
     assert rows["wide"]["demo-topic"].detail.endswith(", 50% seen")
-    assert rows["twin †"]["Size"].text == "64"
+    assert rows["twin†"]["Size"].text == "64"
     assert rows["majority"]["demo-similarity"].text == "–"
 
 
 def test_findings_follow_from_the_numbers(subjects):
     findings = " ".join(finding for section in transfer_sections(subjects) for finding in section.findings)
     assert "wide's 77.2% (76.2 to 78.2), against 34.3% for majority." in findings
-    assert "wide beats it on demo-topic, demo-sentiment." in findings
+    assert "best baseline, wide is better on demo-topic, demo-sentiment." in findings
+    assert "Against twin, wide cannot be told apart on demo-topic, demo-sentiment, demo-similarity." in findings
     assert "On 3 of 3 transfer tasks the best score cannot be told apart" in findings
     assert "50% of the test rows of demo-topic have a text that wide trained on" in findings
 
@@ -84,11 +85,10 @@ def test_the_size_figure_draws_each_encoders_average(subjects):
 def test_the_papers_figure_comes_with_each_difference_and_never_beside_synthetic_data(subjects):
     row = table(transfer_sections(subjects), "Architectures")["wide"]
     assert (row["SNLI test"].text, row["SNLI test"].detail) == ("77.2", "paper 84.5")
-    assert row["Differs from the paper in"].split("; ") == [
-        "data: 125,539 pairs of snli, not 549,367 of snli",
-        "vectors: glove.6B.50d, not glove.840B.300d",
-        "width: 64, not 4096",
-    ]
+    assert transfer_sections(subjects)[-1].blocks[-1] == (
+        "wide differs from the paper in data (125,539 pairs of snli, not 549,367 of snli), "
+        "vectors (glove.6B.50d, not glove.840B.300d), width (64, not 4096)."
+    )
     synthetic = replace(subjects[0], measures=[nli(99, "synthetic, 10 rows")], folders={})
     assert [section.title for section in transfer_sections([synthetic])] == ["Natural language inference"]
 

@@ -8,6 +8,11 @@ from sentscope.results import Measure
 PAPER_VECTORS = "glove.840B.300d"
 PAPER_PAIRS = {"snli": 549_367, "multi_nli+snli": 942_069}
 PAPER_AVERAGE = "average_of_MR_CR_SUBJ_MPQA_SST2_TREC_MRPC_SICK-E"
+CAVEAT = (
+    "The figures of Conneau et al. (2017) are taken from third-party transcriptions and were not checked against the "
+    "paper. The paper's probes were trained by Adam with early stopping, and ours are solved to convergence. A row "
+    "that differs in data, vectors or width is not a replication."
+)
 
 
 class Column(NamedTuple):
@@ -70,39 +75,33 @@ def paper_section(subjects: list[Subject]) -> Section:
         subject for subject in subjects if subject.card.family == "nli" and _training_sets(subject) in PAPER_PAIRS
     ]
     kinds = [(subject, _kind(subject)) for subject in subjects]
-    tables = [
-        _beside(
+    blocks = [
+        *_beside(
             "Architectures (the paper's Table 3)",
             ARCHITECTURE_COLUMNS,
             [(subject, ARCHITECTURES.get(subject.card.variant)) for subject in trained],
         ),
-        _beside("Transfer (the paper's Table 4)", TRANSFER_COLUMNS, [(s, TRANSFER.get(kind)) for s, kind in kinds]),
-        _beside("Caption and image retrieval on COCO", COCO_COLUMNS, [(s, COCO.get(kind)) for s, kind in kinds]),
+        *_beside("Transfer (the paper's Table 4)", TRANSFER_COLUMNS, [(s, TRANSFER.get(kind)) for s, kind in kinds]),
+        *_beside("Caption and image retrieval on COCO", COCO_COLUMNS, [(s, COCO.get(kind)) for s, kind in kinds]),
     ]
-    blocks: list[Block] = [table for table in tables if table.rows]
-    if blocks:
-        blocks.insert(
-            0,
-            "The figures of Conneau et al. (2017) are taken from third-party transcriptions and were not checked "
-            "against the paper. The paper's probes were trained by Adam with early stopping, and ours are solved "
-            "exactly. A row that differs in data, vectors or width is not a replication.",
-        )
-    return Section("Beside the InferSent paper", blocks)
+    return Section("Beside the InferSent paper", [CAVEAT, *blocks] if blocks else [])
 
 
-def _beside(caption: str, columns: tuple[Column, ...], pairs: list[tuple[Subject, PaperRow | None]]) -> Table:
-    found = [(subject, paper, [_real(subject, column) for column in columns]) for subject, paper in pairs if paper]
+def _beside(caption: str, columns: tuple[Column, ...], pairs: list[tuple[Subject, PaperRow | None]]) -> list[Block]:
+    """A table of the columns that were measured, then each row's differences; nothing if none was."""
+    found = [
+        (subject, paper, measures)
+        for subject, paper in pairs
+        if paper and any(measures := [_real(subject, column) for column in columns])
+    ]
     shown = [index for index in range(len(columns)) if any(measures[index] for _, _, measures in found)]
     rows: list[list[Cell | str]] = [
-        [
-            subject.card.name,
-            *(_cell(measures[index], paper.figures[index]) for index in shown),
-            _differences(subject, paper),
-        ]
+        [subject.card.name, *(_cell(measures[index], paper.figures[index]) for index in shown)]
         for subject, paper, measures in found
-        if any(measures)
     ]
-    return Table(caption, ["Model", *(columns[index].title for index in shown), "Differs from the paper in"], rows)
+    table = Table(caption, ["Model", *(columns[index].title for index in shown)], rows)
+    notes = [f"{s.card.name} differs from the paper in {_differences(s, paper)}." for s, paper, _ in found]
+    return [table, *notes] if found else []
 
 
 def _real(subject: Subject, column: Column) -> Measure | None:
@@ -111,7 +110,7 @@ def _real(subject: Subject, column: Column) -> Measure | None:
 
 
 def _cell(ours: Measure | None, theirs: float) -> Cell:
-    return Cell(f"{ours.value:.1f}" if ours else "–", f"paper {theirs:g}")
+    return Cell(f"{ours.value:.1f}" if ours else "–", f"paper {theirs}")
 
 
 def _kind(subject: Subject) -> str:
@@ -132,9 +131,9 @@ def _differences(subject: Subject, paper: PaperRow) -> str:
     card, found = subject.card, []
     if paper.data and (pairs := card.settings.get("train_rows")) != PAPER_PAIRS[paper.data]:
         count = f"{pairs:,}" if pairs else "an unrecorded number of"
-        found.append(f"data: {count} pairs of {card.data}, not {PAPER_PAIRS[paper.data]:,} of {paper.data}")
+        found.append(f"data ({count} pairs of {card.data}, not {PAPER_PAIRS[paper.data]:,} of {paper.data})")
     if PAPER_VECTORS not in (vectors := card.settings.get("vectors") or "unrecorded"):
-        found.append(f"vectors: {vectors}, not {PAPER_VECTORS}")
+        found.append(f"vectors ({vectors}, not {PAPER_VECTORS})")
     if card.dim != paper.dim:
-        found.append(f"width: {card.dim or 'unrecorded'}, not {paper.dim}")
-    return "; ".join(found) or "none of data, vectors and width"
+        found.append(f"width ({card.dim or 'unrecorded'}, not {paper.dim})")
+    return ", ".join(found) or "none of data, vectors and width"

@@ -4,8 +4,16 @@ from dataclasses import replace
 
 from sentscope.report.blocks import Block, Cell, Section, Subject, Table, measure_cell
 from sentscope.report.papers import paper_section
-from sentscope.report.transfer_paired import baseline_findings, paired_table, standings, ties_finding
-from sentscope.report.transfer_scores import Scored, detail_table, score_table, source_table, vae_table
+from sentscope.report.transfer_paired import head_to_head_findings, paired_table, standings, ties_finding
+from sentscope.report.transfer_scores import (
+    Scored,
+    averages_table,
+    detail_table,
+    first_results,
+    score_table,
+    source_table,
+    vae_table,
+)
 from sentscope.report.transfer_size import size_figure
 
 NOTABLE_OVERLAP = 0.05
@@ -65,20 +73,24 @@ def _transfer_section(subjects: list[Subject]) -> Section:
     by_task = standings(encoders)
     blocks = [
         score_table(encoders, {task: standing.leaders for task, standing in by_task.items()}),
+        averages_table(encoders),
         vae_table(cells, folded=bool(encoders)),
         paired_table(by_task),
         size_figure(subjects),
         source_table([*encoders, *cells]),
         detail_table(encoders),
     ]
-    findings = [*baseline_findings(encoders), *ties_finding(by_task), *_overlap_findings(encoders)]
+    findings = [*head_to_head_findings(encoders), *ties_finding(by_task), *_overlap_findings(encoders)]
     shown: list[Block] = [block for block in blocks if block and (not isinstance(block, Table) or block.rows)]
     return Section("Transfer tasks", shown, findings)
 
 
 def _overlap_findings(encoders: list[Scored]) -> list[str]:
     findings = []
-    for task in dict.fromkeys(task for entry in encoders for task in entry.results):
+    for task, result in first_results(encoders).items():
+        repeated = result.metrics["test_rows_in_train"].value / result.metrics["test_rows"].value
+        if repeated >= NOTABLE_OVERLAP:
+            findings.append(f"{repeated:.0%} of the test rows of {task} repeat a row that its probe may train on.")
         shares = {entry.card.name: share for entry in encoders if (share := entry.seen(task) or 0) >= NOTABLE_OVERLAP}
         if shares:
             findings.append(

@@ -57,23 +57,28 @@ def paired_table(by_task: dict[str, Standing]) -> Table:
     return Table(caption, ["Task", "Best", "Second", "Lead", "p", "Cannot be told apart from the best"], rows)
 
 
-def baseline_findings(encoders: list[Scored]) -> list[str]:
-    """How the highest-scoring encoders fare against each task's best baseline."""
+def head_to_head_findings(encoders: list[Scored]) -> list[str]:
+    """How the highest-scoring encoders fare against each task's best baseline, and the first against the second."""
     baselines = [entry for entry in encoders if entry.card.family == "baseline"]
     contenders = [entry for entry in encoders if entry.card.family != "baseline"]
     contenders.sort(key=lambda entry: -fmean(result.score for result in entry.results.values()))
-    findings = []
-    for entry in contenders[:ENCODERS_IN_FINDINGS]:
-        verdicts: dict[str, list[str]] = {"beats": [], "cannot be told apart from": [], "loses to": []}
-        for task, result in entry.results.items():
-            for _, rival in _ranked(baselines, result)[:1]:
-                lead = compare(result, rival)
-                verdict = "beats" if lead.difference > 0 else "loses to"
-                verdicts[verdict if lead.distinguishable else "cannot be told apart from"].append(task)
-        clauses = [f"{verdict} it on {', '.join(tasks)}" for verdict, tasks in verdicts.items() if tasks]
-        if clauses:
-            findings.append(f"Against each task's best baseline, {entry.card.name} {'; '.join(clauses)}.")
-    return findings
+    matches = [(entry, baselines, "each task's best baseline") for entry in contenders[:ENCODERS_IN_FINDINGS]]
+    matches += [(contenders[0], [second], second.card.name) for second in contenders[1:2]]
+    return [
+        f"Against {title}, {entry.card.name} {record}."
+        for entry, rivals, title in matches
+        if (record := _record(entry, rivals))
+    ]
+
+
+def _record(entry: Scored, rivals: list[Scored]) -> str:
+    better, tied, worse = "is better", "cannot be told apart", "is worse"
+    tasks: dict[str, list[str]] = {better: [], tied: [], worse: []}
+    for task, result in entry.results.items():
+        for _, rival in _ranked(rivals, result)[:1]:
+            lead = compare(result, rival)
+            tasks[tied if not lead.distinguishable else better if lead.difference > 0 else worse].append(task)
+    return "; ".join(f"{verdict} on {', '.join(names)}" for verdict, names in tasks.items() if names)
 
 
 def ties_finding(by_task: dict[str, Standing]) -> list[str]:

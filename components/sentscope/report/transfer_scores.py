@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Self
 
-from sentscope.evaluation.averages import AVERAGE
+from sentscope.evaluation.averages import averaged_tasks
 from sentscope.evaluation.result import RESULTS_FILE, TaskResult, read_results
 from sentscope.report.blocks import Cell, Subject, Table, measure_cell
 from sentscope.results import Card
@@ -48,29 +48,36 @@ def first_results(scored: list[Scored]) -> dict[str, TaskResult]:
 
 def score_table(encoders: list[Scored], leaders: Mapping[str, set[str]]) -> Table:
     firsts = first_results(encoders)
-    measures = [measure for entry in encoders for measure in entry.subject.measures]
-    averages = list(dict.fromkeys((m.task, m.metric) for m in measures if m.task.startswith(AVERAGE)))
-    # A baseline that applies to few tasks has an average of its own, which compares with nothing.
-    averages = [average for average in averages if average[0] == averages[0][0]]
     rows: list[Row] = [
         [
-            entry.card.name + " †" * _overlap_unknown(entry),
+            entry.card.name + "†" * _overlap_unknown(entry),
             Cell(str(entry.card.dim or "–")),
             *(_score_cell(entry, first, entry.card.name in leaders.get(task, ())) for task, first in firsts.items()),
-            *(measure_cell(entry.subject.find(*average)) for average in averages),
         ]
         for entry in encoders
     ]
     caption = "Test scores, 0 to 100, with 95% intervals. Bold: the best, and any that cannot be told apart from it."
-    if averages:
-        over = averages[0][0].removeprefix(AVERAGE).replace("_", ", ")
-        caption += f" Micro and macro average the validation accuracy over {over}."
     if any(entry.seen(task) for entry in encoders for task in firsts):
         caption += " Seen: the share of test rows with a text that the encoder trained on."
     if any(map(_overlap_unknown, encoders)):
         caption += " † Its training texts are unknown, so it may have seen the test texts."
-    titles = [metric.removeprefix("validation_").capitalize() for _, metric in averages]
-    return Table(caption, ["Encoder", "Size", *firsts, *titles], rows)
+    return Table(caption, ["Encoder", "Size", *firsts], rows)
+
+
+def averages_table(encoders: list[Scored]) -> Table:
+    rows: list[Row] = [
+        [
+            entry.card.name,
+            measure_cell(micro),
+            measure_cell(entry.subject.find(micro.task, "validation_macro")),
+            averaged_tasks(micro.task),
+        ]
+        for entry in encoders
+        for micro in entry.subject.measures
+        if micro.metric == "validation_micro"
+    ]
+    caption = "Mean validation accuracy. Micro weights each task by its validation rows; macro weights them equally."
+    return Table(caption, ["Encoder", "Micro", "Macro", "Over"], rows)
 
 
 def vae_table(cells: list[Scored], *, folded: bool) -> Table:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import matplotlib as mpl
 
-from sentscope.evaluation.averages import AVERAGE
+from sentscope.evaluation.averages import averaged_tasks
 from sentscope.report.blocks import Figure, Subject
 from sentscope.report.style import STYLE, new_figure
 from sentscope.results import Card, Measure
@@ -38,8 +38,8 @@ def size_figure(subjects: list[Subject]) -> Figure | None:
         axes.set_xticks(sizes, list(map(str, sizes)))
         axes.set(xlabel="size of the vector", ylabel="validation accuracy (%)")
         figure.legend(loc="outside right upper")
-    tasks = shared[0].removeprefix(AVERAGE).replace("_", ", ")
-    what = f"micro-averaged over {tasks}" if shared[0].startswith(AVERAGE) else f"on {tasks}"
+    task, metric = shared
+    what = f"micro-averaged over {averaged_tasks(task)}" if metric == "validation_micro" else f"on {task}"
     caption = f"Validation accuracy {what}, against the size of the vector, with 95% intervals."
     return Figure("accuracy-by-size", caption, figure, [s.card.name for s in sized if s.find(*shared)])
 

@@ -25,3 +25,8 @@ def average_measures(results: Sequence[TaskResult]) -> list[Measure]:
         Measure("transfer", AVERAGE + "_".join(names), metric, *weighted_mean(accuracies, weights), origin)
         for metric, weights in (("validation_micro", sizes), ("validation_macro", np.ones(len(names))))
     ]
+
+
+def averaged_tasks(average: str) -> str:
+    """The tasks in an average's name, as a list in words."""
+    return average.removeprefix(AVERAGE).replace("_", ", ")

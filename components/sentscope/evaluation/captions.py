@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentscope.data.fetch import fetch
@@ -98,23 +97,18 @@ def read_own(own: OwnRetrieval, seed: int) -> Captions:
 
 
 def _read_captions(file: Path) -> dict[str, list[str]]:
-    from pyarrow import csv, json
+    from sentscope.data.reading.columns import NONE
+    from sentscope.data.reading.options import ReadOptions
+    from sentscope.data.reading.records import open_records
 
-    as_text = csv.ConvertOptions(column_types=dict.fromkeys(("image", "caption"), pa.string()))
-    readers = {
-        ".csv": lambda: csv.read_csv(file, None, csv.ParseOptions(newlines_in_values=True), as_text),
-        ".tsv": lambda: csv.read_csv(file, None, csv.ParseOptions(delimiter="\t", quote_char=False), as_text),
-        ".jsonl": lambda: json.read_json(file),
-        ".parquet": lambda: pq.ParquetFile(file).read(),
-    }
-    if file.suffix not in readers:
-        raise SentscopeError(f"The captions in {file} must be one of {', '.join(readers)}.")
-    try:
-        table = readers[file.suffix]()
-        wanted = ["image", "caption", *({"split"} & set(table.column_names))]
-        return {column: table[column].cast(pa.string()).fill_null("").to_pylist() for column in wanted}
-    except (KeyError, pa.ArrowException) as fault:
-        raise SentscopeError(f"{file} is not a table with the columns image and caption: {fault}") from fault
+    def read(column: str) -> tuple[list[str], bool]:
+        with open_records(file, ReadOptions(text=column, second_text=NONE, label=NONE, score=NONE)) as records:
+            return [
+                text for batch in records.batches for text in batch["text"].to_pylist()
+            ], "split" in records.table.names
+
+    captions, has_splits = read("caption")
+    return {"caption": captions} | {column: read(column)[0] for column in ["image", *["split"] * has_splits]}
 
 
 def _read_matrix(file: Path, images: int) -> np.ndarray:

@@ -15,6 +15,8 @@ PENALTIES = {
     "cv": [0.5, 1, 2, 4, 8, 16, 32],
     "unpenalised": [1e9],
 }
+# As in SentEval. Without a penalty, a wide probe's last thousandths of a nat would take hours.
+UNPENALISED_STEPS = 100
 
 
 def score_classification(task: PreparedTask, embedded: Embedded, settings: TransferSettings) -> Scores:
@@ -34,7 +36,8 @@ def score_classification(task: PreparedTask, embedded: Embedded, settings: Trans
         best, accuracy = _choose(fitted.predict(matrix)[:, 1:] == labels[train], ~masks[1:])
         validation = train
     else:
-        fitted = logistic.fit(features(train), labels[train], penalties)
+        steps = UNPENALISED_STEPS if task.protocol == "unpenalised" else logistic.MAX_STEPS
+        fitted = logistic.fit(features(train), labels[train], penalties, max_steps=steps)
         hits = fitted.predict(features(validation)) == labels[validation]
         best, accuracy = _choose(hits, np.ones((1, len(validation)), bool))
     predicted = fitted.predict(features(test))[best, 0]

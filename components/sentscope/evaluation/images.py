@@ -34,6 +34,8 @@ def _compute(files: Sequence[Path], name: str) -> np.ndarray:
         from PIL import Image
         from transformers import AutoModel
         from transformers.models.auto.image_processing_auto import AutoImageProcessor
+
+        from sentscope.models.device import choose_device
     except ImportError as fault:
         raise SentscopeError("Features from images need the vision extra: pip install 'sentscope[vision]'") from fault
     try:
@@ -41,7 +43,7 @@ def _compute(files: Sequence[Path], name: str) -> np.ndarray:
     except (OSError, ValueError) as fault:
         raise SentscopeError(f"Could not load the vision model '{name}': {fault}") from fault
     # A model of both images and texts, such as CLIP, has a tower for each.
-    tower = getattr(model, "vision_model", model).to("cuda" if torch.cuda.is_available() else "cpu")
+    tower = getattr(model, "vision_model", model).to(choose_device())
 
     def read(file: Path) -> Image.Image:
         try:

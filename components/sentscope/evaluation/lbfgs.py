@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentscope.progress import progress
+
 MEMORY = 8
-MAX_STEPS = 500
 SUFFICIENT_DECREASE = 1e-4
 SMALLEST_STEP = 1e-6
 
@@ -17,7 +18,7 @@ class Probe(NamedTuple):
 
     loss: np.ndarray  # (problems,)
     gradient: np.ndarray  # (problems, parameters)
-    curvature: np.ndarray  # (problems,), handed back to the preconditioner
+    curvature: np.ndarray  # a row for each problem, handed back to the preconditioner
 
 
 class Secant(NamedTuple):
@@ -31,12 +32,13 @@ def minimise(
     precondition: Callable[[np.ndarray, np.ndarray], np.ndarray],
     start: np.ndarray,
     tolerance: np.ndarray,
+    max_steps: int,
 ) -> np.ndarray:
     """Descend until each problem expects to gain less than its tolerance from another step."""
     point, here = start, probe(start)
     history: deque[Secant] = deque(maxlen=MEMORY)
     step = np.ones(len(start), dtype=start.dtype)
-    for _ in range(MAX_STEPS):
+    for _ in progress(range(max_steps), "fitting probes", unit="step"):
         direction = _newton_direction(here, history, precondition)
         gain = np.vecdot(direction, here.gradient)
         active = (gain > tolerance) & (step > SMALLEST_STEP)

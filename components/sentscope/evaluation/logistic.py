@@ -16,8 +16,9 @@ from sentscope.evaluation.lbfgs import Probe, minimise
 Matrix = Any
 
 TOLERANCE = 2e-7  # nats per row
-SAMPLED_ROWS = 8192
-DENSE_AXES, SPARSE_AXES = 512, 16
+MAX_STEPS = 500
+DENSE_AXES, SPARSE_AXES = (256, 2048), 16  # the dense count is a range
+SUBSPACE_ROUNDS = 2
 # A product with fewer columns than this is bound by memory, so more penalties ride along for nothing.
 FREE_COLUMNS = 24
 
@@ -40,11 +41,15 @@ class Classifiers:
 
 
 def fit(
-    features: Matrix, labels: np.ndarray, penalties: Sequence[float], subsets: np.ndarray | None = None
+    features: Matrix,
+    labels: np.ndarray,
+    penalties: Sequence[float],
+    subsets: np.ndarray | None = None,
+    max_steps: int = MAX_STEPS,
 ) -> Classifiers:
     """Minimise C · Σ loss + ½‖w‖² for each C in `penalties`, on each row mask in `subsets` (by default, all rows).
 
-    Each penalty starts from the solution of the one before it, so give them in ascending order.
+    Each penalty starts where the solutions before it point, so give them in ascending order.
     """
     classes, targets = np.unique(labels, return_inverse=True)
     masks = np.ones((1, len(targets)), np.float32) if subsets is None else np.asarray(subsets, np.float32)
@@ -55,11 +60,13 @@ def fit(
     for first in range(0, len(penalties), together):
         group = np.asarray(penalties[first : first + together], np.float32)
         rows, decay = np.tile(masks, (len(group), 1)), np.repeat(1 / group, len(masks))
+        start = 2 * solved[-1] - solved[-2] if len(solved) > 2 else solved[-1]
         solution = minimise(
             partial(_probe, features, targets, len(classes) == 2, spread.centre, rows, decay),
             partial(spread.precondition, decay),
-            np.tile(solved[-1], (len(group), 1)),
+            np.tile(start, (len(group), 1)),
             TOLERANCE * rows.sum(1),
+            max_steps,
         )
         solved += np.split(solution, len(group))
     parameters = np.stack(solved[1:]).reshape(len(penalties), len(masks), outputs, width + 1)
@@ -78,16 +85,18 @@ class _Spread:
     def of(cls, features: Matrix) -> "_Spread":
         random = np.random.default_rng(0)
         count, width = features.shape
-        sample = features[np.sort(random.permutation(count)[:SAMPLED_ROWS])].astype(np.float32, copy=False)
+        sampled = max(8192, min(16 * width, 2**26 // width))
+        sample = features[np.sort(random.permutation(count)[:sampled])].astype(np.float32, copy=False)
         centre = np.asarray(sample.mean(0, dtype=np.float64), np.float32)
-        kept = min(count, SPARSE_AXES if _is_sparse(features) else DENSE_AXES)
+        # More axes save passes over the rows, so they are worth more where there are many rows.
+        kept = min(count, SPARSE_AXES if _is_sparse(features) else int(np.clip(count // 60, *DENSE_AXES)))
         if width <= 2 * kept:
-            basis = np.eye(width, dtype=np.float32)
-        else:  # one round of subspace iteration finds the main axes well enough
-            guess = random.standard_normal((width, kept), dtype=np.float32)
-            scores = sample @ guess - centre @ guess
-            basis = np.linalg.qr(sample.T @ scores - np.outer(centre, scores.sum(0))).Q
-        scores = sample @ basis - centre @ basis
+            basis, scores = np.eye(width, dtype=np.float32), sample - centre
+        else:
+            scores = random.standard_normal((sample.shape[0], kept), dtype=np.float32)
+            for _ in range(SUBSPACE_ROUNDS):
+                basis = np.linalg.qr(sample.T @ scores - np.outer(centre, scores.sum(0))).Q
+                scores = sample @ basis - centre @ basis
         variances, rotation = np.linalg.eigh(scores.T @ scores / len(scores))
         return cls(centre, basis @ rotation, np.maximum(variances, 1e-6 * variances[-1] + 1e-12))
 
@@ -95,12 +104,14 @@ class _Spread:
         """Divide by curvature · covariance + decay; off the main axes, by the least variance among them."""
         width, kept = self.axes.shape
         parts = gradient.reshape(len(gradient), -1, width + 1)
-        scale = 1 / (curvature[:, None, None] * self.variances + decay[:, None, None])
+        scale = 1 / (curvature[..., None] * self.variances + decay[:, None, None])
         elsewhere = scale[..., :1] * (kept < width)
         along = _product(parts[..., :-1], self.axes) * (scale - elsewhere)
         scaled = parts * elsewhere
         scaled[..., :-1] += _product(along, self.axes.T)
-        scaled[..., -1] = parts[..., -1] / curvature[:, None]
+        scaled[..., -1] = parts[..., -1] / curvature
+        if scaled.shape[1] > 1:  # a softmax ignores what all classes share, so the solution has none of it
+            scaled -= scaled.mean(1, keepdims=True)
         return scaled.reshape(gradient.shape)
 
 
@@ -117,12 +128,13 @@ def _probe(
     parameters = point.reshape(len(point), -1, len(centre) + 1)
     weights, intercepts = _uncentred(parameters, centre)
     loss = 0.5 * decay * np.square(weights).sum((1, 2), dtype=np.float64)
-    gradient, curvature = np.zeros_like(parameters), 1e-4 * masks.sum(1)
+    gradient = np.zeros_like(parameters)
+    curvature = np.zeros_like(intercepts) + 1e-4 * masks.sum(1, keepdims=True)
     for rows, block in _blocks(features, intercepts.size):
         mask = masks[:, rows]
         losses, errors, bends = (_sigmoid if binary else _softmax)(_logits(weights, intercepts, block), targets[rows])
         loss += (losses * mask).sum(1, dtype=np.float64)
-        curvature += np.vecdot(bends, mask)
+        curvature += np.vecdot(bends, mask[:, None])
         errors *= mask[:, None]
         gradient[..., :-1] += _product(errors, block)
         gradient[..., -1] += errors.sum(2)
@@ -136,17 +148,17 @@ def _sigmoid(logits: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.nd
     against = logits[:, 0] * sign
     losses = np.maximum(against, 0) + np.log(1 + np.exp(-np.minimum(np.abs(against), 30)))
     wrong = np.exp(np.maximum(against - losses, -30))  # the floor keeps slow subnormal numbers out
-    return losses, (wrong * sign)[:, None], wrong * (1 - wrong)
+    return losses, (wrong * sign)[:, None], (wrong * (1 - wrong))[:, None]
 
 
 def _softmax(logits: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """As `_sigmoid`, with the second derivative averaged over the classes."""
+    """As `_sigmoid`, with a logit for each class."""
     correct = (slice(None), targets, np.arange(len(targets)))
     logits -= logits.max(1, keepdims=True)
     shares = np.exp(np.maximum(logits, -30))
     total = shares.sum(1)
     shares /= total[:, None]
-    bends = np.maximum(1 - np.square(shares).sum(1), 0) / max(1, logits.shape[1] - 1)
+    bends = shares * (1 - shares)
     shares[correct] -= 1
     return np.log(total) - logits[correct], shares, bends
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from sentscope.data.fetch import fetch
-from sentscope.data.schemas import SPLITS, Origin, read_split
+from sentscope.data.schemas import PAIRS, SPLITS, Origin, read_split
 from sentscope.data.splitting import row_digests
 from sentscope.errors import SentscopeError
 from sentscope.evaluation import captions, readers
@@ -66,9 +66,9 @@ def prepare_pairs(folder: Path, task: Task, settings: TransferSettings) -> Prepa
     """A data folder of labelled pairs as a task."""
     origin = Origin.load(folder)
     rows = [
-        Row(split, premise, hypothesis, origin.labels[label])
+        Row(split, pair["premise"], pair["hypothesis"], origin.labels[pair["label"]])
         for split in SPLITS
-        for premise, hypothesis, label in zip(*read_split(folder, split).drop_null().to_pydict().values(), strict=True)
+        for pair in read_split(folder, split).select(PAIRS.names).drop_null().to_pylist()
     ]
     return _normalise(task, origin.source, rows, {}, settings)
 
@@ -101,9 +101,10 @@ def _normalise(
         targets = _indices(task, targets, labels)
     else:
         _check_scores(task, np.array(targets))
-    table = pa.table(list(zip(*rows, strict=True))[:3] + [targets, [row.subset for row in rows]], schema=ROWS)
+    splits, texts, second_texts, _, subsets = zip(*rows, strict=True)
+    table = pa.table([splits, texts, second_texts, targets, subsets], schema=ROWS)
     if task.protocol in ("nested", "cv"):  # SentEval's order, on which its folds depend
-        keys = [(_words(row.text), _words(row.second_text), target) for row, target in zip(rows, targets, strict=True)]
+        keys = list(zip(map(SPLITS.index, splits), map(_words, texts), map(_words, second_texts), targets, strict=True))
         table = table.take(sorted(range(len(rows)), key=keys.__getitem__))
     return PreparedTask(task.name, task.protocol, source, labels, _count_in_train(task, table), table, images)
 
@@ -112,9 +113,9 @@ def _capped(rows: list[Row], task: Task, settings: TransferSettings) -> list[Row
     """A seeded sample, in the original order. An image's captions are kept or left together."""
     if not settings.max_rows or len(rows) <= settings.max_rows:
         return rows
-    units = np.unique([row.target for row in rows], return_inverse=True)[1]
-    if task.protocol != "retrieval":
-        units = np.arange(len(rows))
+    units = np.arange(len(rows))
+    if task.protocol == "retrieval":
+        units = np.unique([row.target for row in rows], return_inverse=True)[1]
     sizes = np.bincount(units)
     order = np.random.default_rng(settings.seed).permutation(len(sizes))
     kept = np.isin(units, order[sizes[order].cumsum() <= settings.max_rows])

@@ -76,7 +76,7 @@ def write_results(out: Path, results: Sequence[TaskResult], averages: Iterable[M
 def read_results(folder: Path) -> list[TaskResult]:
     return [
         TaskResult(
-            *(saved[name] for name in ("task", "data", "protocol", "origin", "metric")),
+            **{name: saved[name] for name in ("task", "data", "protocol", "origin", "metric")},
             metrics={name: Estimate(**estimate) for name, estimate in saved["metrics"].items()},
             predictions=pq.ParquetFile(_predictions_file(folder, saved["task"], saved["data"])).read(),
         )

@@ -12,6 +12,7 @@ from sentscope.evaluation.prepared import PreparedTask
 from sentscope.evaluation.ranks import image_recalls, rank_both_ways, rank_metrics
 from sentscope.evaluation.result import Scores
 from sentscope.evaluation.vectors import Embedded
+from sentscope.models.device import choose_device
 from sentscope.progress import progress
 
 BATCH_SIZE = 128
@@ -43,7 +44,7 @@ def score_retrieval(task: PreparedTask, embedded: Embedded, settings: TransferSe
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(settings.seed)
         space = JointSpace(embedded.table.shape[1], images.shape[1], settings.retrieval_dim)
-    space.to(device := "cuda" if torch.cuda.is_available() else "cpu")
+    space.to(device := choose_device())
     optimizer, random = torch.optim.Adam(space.parameters(), fused=True), np.random.default_rng(settings.seed)
 
     @torch.no_grad()

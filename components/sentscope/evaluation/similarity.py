@@ -18,7 +18,7 @@ CORRELATIONS = {"pearson": pearson, "spearman": spearman}
 def score_cosine(task: PreparedTask, embedded: Embedded, settings: TransferSettings) -> Scores:
     test = task.splits["test"]
     gold, cosines, subsets = task.targets[test], embedded.cosines(test), task.rows["subset"].to_numpy()[test]
-    metrics = {}
+    metrics: dict[str, intervals.Estimate] = {}
     for name, correlate in CORRELATIONS.items():
         if task.protocol == "cosine":
             over_subsets = partial(subset_means, name, cosines, gold, subsets)

@@ -40,8 +40,9 @@ def score_tasks(encoder: Any, tasks: Iterable[PreparedTask], settings: TransferS
     with tempfile.TemporaryFile() as file:
         store = VectorStore(getattr(encoder, "encode", encoder), file, settings.texts_per_call)
         for task in tasks:
-            scores = apply_protocol(task, store.embed(task.name, task.sides()), settings)
-            scores.metrics.update(_familiarity(encoder, task))
+            embedded = store.embed(task.name, task.sides())
+            scores = apply_protocol(task, embedded, settings)
+            scores.metrics.update(_familiarity(encoder, task), vector_size=exact(embedded.table.shape[1]))
             results.append(task_result(task, scores, describe(task.protocol, settings.folds)))
     return results
 

@@ -6,8 +6,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from sentscope.errors import SentscopeError
 from sentscope.evaluation.logistic import Matrix
+from sentscope.models.texts import checked_vectors
 from sentscope.progress import progress
 
 # Larger feature matrices are rebuilt block by block on each pass.
@@ -79,7 +79,8 @@ class VectorStore:
         with progress(None, f"encoding {task}", total=len(new), unit="text") as bar:
             for start in range(0, len(new), self._texts_per_call):
                 texts = new[start : start + self._texts_per_call]
-                vectors = self._checked(task, texts)
+                # The encoder gets a copy of the list, which it is free to reorder.
+                vectors = checked_vectors(self._encode(list(texts)), texts, task, self._dim)
                 self._file.write(vectors.tobytes())
                 self._dim = vectors.shape[1]
                 self._places.update({text: place for place, text in enumerate(texts, start=len(self._places))})
@@ -87,22 +88,3 @@ class VectorStore:
         self._file.flush()
         table = np.asarray(np.memmap(self._file, np.float32, "r", shape=(len(self._places), self._dim)))
         return Embedded(table, [np.array([self._places[text] for text in side]) for side in sides])
-
-    def _checked(self, task: str, texts: list[str]) -> np.ndarray:
-        given = f"{len(texts):,} texts of {task}, of which the first is {texts[0]!r}"
-        returned = self._encode(list(texts))  # a copy, which the encoder is free to reorder
-        if hasattr(returned, "detach"):
-            returned = returned.detach().float().cpu().numpy()
-        try:
-            vectors = np.asarray(returned, np.float32)
-        except (TypeError, ValueError) as fault:
-            raise SentscopeError(f"The encoder did not return an array of numbers for {given}: {fault}") from fault
-        if vectors.ndim != 2 or not vectors.shape[1]:
-            raise SentscopeError(f"The encoder returned the shape {vectors.shape}, not a vector each, for {given}.")
-        if len(vectors) != len(texts):
-            raise SentscopeError(f"The encoder returned {len(vectors):,} rows for {given}.")
-        if self._dim not in (0, vectors.shape[1]):
-            raise SentscopeError(f"The encoder's vectors went from {self._dim} to {vectors.shape[1]} wide for {given}.")
-        if len(faulty := np.flatnonzero(~np.isfinite(vectors).all(1))):
-            raise SentscopeError(f"The encoder returned NaN or infinity in {task} for the text {texts[faulty[0]]!r}.")
-        return vectors

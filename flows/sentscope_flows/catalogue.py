@@ -5,11 +5,12 @@ from itertools import product
 from pathlib import Path
 
 from sentscope.errors import SentscopeError
+from sentscope.evaluation.config import BASELINES
 from sentscope.results import Card
 from sentscope.training.nli_config import NLI_RECIPES
 from sentscope.training.vae_config import LM_RECIPES, VAE_RECIPES, Cell
 from sentscope_flows import layout
-from sentscope_flows.settings import BASELINES, Settings
+from sentscope_flows.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,11 @@ def _encoders(settings: Settings) -> list[Entry]:
 
 
 def _baselines(settings: Settings) -> list[Entry]:
+    vectors = {"vectors": settings.nli.vectors.source}
     cards = [Card(name, "baseline", name) for name in BASELINES]
+    cards += [Card("mean-vectors", "baseline", "mean-vectors", settings=vectors)]
     cards += [
-        Card(f"{name}-untrained", "baseline", f"{encoder.architecture} untrained", dim=encoder.dim, seed=encoder.seed)
+        Card(f"{name}-untrained", "baseline", f"{encoder.architecture} untrained", dim=encoder.dim, settings=vectors)
         for name, encoder in settings.nli.encoders.items()
     ]
     return [Entry(card.name, card, _folders(card.name, "transfer")) for card in cards]
@@ -54,7 +57,7 @@ def _sweep(settings: Settings) -> list[Entry]:
     for kind, encoders in vars(vae.variants).items():
         constraints, lambdas = ([None], [None]) if kind == "autoencoder" else (vae.constraints, vae.lambdas)
         grid = product(vae.corpora, [kind], encoders, constraints, lambdas, vae.latent_sizes, vae.seeds)
-        cells += [Cell(*values) for values in grid]  # type: ignore[arg-type]
+        cells += [Cell(*values) for values in grid]
     return [_cell_entry(cell, settings) for cell in cells]
 
 

@@ -2,13 +2,14 @@
 
 import traceback
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from prefect import Flow, flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
-from prefect.task_runners import ProcessPoolTaskRunner
+from prefect.task_runners import TaskRunner
 from pydantic import Field
 
 from sentscope.errors import SentscopeError
@@ -19,7 +20,7 @@ from sentscope_flows.planning import fingerprint
 from sentscope_flows.runner import run_stage
 from sentscope_flows.scheduler import run_stale_stages
 from sentscope_flows.tracking.sync import sync
-from sentscope_flows.workers import default_workers, start_worker
+from sentscope_flows.workers import default_workers, worker_pool
 
 
 @task(cache_policy=NO_CACHE, persist_result=False)
@@ -46,7 +47,7 @@ def _flow(name: str, description: str) -> Flow:
             return _reach(name, {key: value for key, value in changes.items() if value is not None}, workers)
 
     run.__name__ = run.__qualname__ = name
-    return flow(run, name=name, description=description, persist_result=False)
+    return flow(name=name, description=description, persist_result=False)(run)
 
 
 def _reach(goal: str, changes: dict[str, Any], workers: int | None) -> list[str]:
@@ -57,16 +58,16 @@ def _reach(goal: str, changes: dict[str, Any], workers: int | None) -> list[str]
             override(changes)
         graph = Graph(repo)
         fingerprint(graph)
-        with ProcessPoolTaskRunner(workers, initializer=start_worker, initargs=(Path.cwd(), workers)) as pool:
+        try:
+            with worker_pool(workers) as pool:
+                return run_stale_stages(graph, graph.needed_for(GOALS[goal]), partial(_submit, pool), workers)
+        finally:
+            sync()
 
-            def submit(name: str, module: str, output: Path, parents: list[PrefectFuture]) -> PrefectFuture:
-                named = stage_task.with_options(name=module, task_run_name=name)
-                return pool.submit(named, {"module": module, "output": output}, wait_for=parents)
 
-            try:
-                return run_stale_stages(graph, graph.needed_for(GOALS[goal]), submit, workers)
-            finally:
-                sync()
+def _submit(pool: TaskRunner, name: str, module: str, output: Path, parents: list[PrefectFuture]) -> PrefectFuture:
+    named = stage_task.with_options(name=module, task_run_name=name)
+    return pool.submit(named, {"module": module, "output": output}, wait_for=parents)
 
 
 prepare_data = _flow("prepare_data", "Download the data and the transfer tasks, and tokenize to Parquet.")

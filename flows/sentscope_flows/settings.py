@@ -22,9 +22,6 @@ Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
 # An int stays one, because DVC spells a cell's name as params.yaml does.
 Lambda = Annotated[StrictInt | StrictFloat, Field(ge=0, allow_inf_nan=False)]
 
-MEAN_VECTORS = "mean-vectors"
-BASELINES = ("majority", "tf-idf", "hypothesis-only", MEAN_VECTORS)
-
 
 @dataclass(frozen=True)
 class NLISection:

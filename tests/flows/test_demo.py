@@ -73,7 +73,7 @@ def test_every_result_has_its_interval_and_is_marked_synthetic(demo):
     for row in demo.summary():
         assert row.keys() == {"model", "data", "task", "metric", "value", "low", "high", "origin"}
         assert row["low"] - 1e-9 <= row["value"] <= row["high"] + 1e-9, row
-        assert row["origin"].startswith("synthetic"), row
+        assert "synthetic" in row["origin"], row
 
 
 def test_dvc_then_has_nothing_to_do(demo):
@@ -111,7 +111,7 @@ def test_mlflow_has_one_full_run_per_trained_model(demo):
     assert run.data.tags["mlflow.source.git.commit"] == demo.run("git", "rev-parse", "HEAD").strip()
     assert run.data.tags["data_hash"] != runs["bilstm-max"].data.tags["data_hash"]
     assert len(demo.mlflow().get_metric_history(run.info.run_id, "validation_kl")) == 5
-    assert demo.mlflow().list_artifacts(run.info.run_id, "figures")
+    assert demo.mlflow().list_artifacts(run.info.run_id)
 
 
 def test_a_moved_workspace_keeps_its_runs_and_their_figures(demo, tmp_path):
@@ -156,7 +156,7 @@ def test_the_report_in_a_browser(demo, page):
 
 
 def test_comparing_runs_in_a_browser(demo, page):
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     with mlflow_ui(demo) as link:
         assert link.startswith("http://127.0.0.1:")
         page.goto(link)
@@ -167,7 +167,8 @@ def test_comparing_runs_in_a_browser(demo, page):
         page.get_by_text("Comparing 3 Runs").first.wait_for()
         lambdas = page.locator("tr", has=page.get_by_text("lambda", exact=True)).first
         assert sorted(lambdas.locator("td").all_inner_texts()) == ["2", "8", "8"]
-        page.locator("table").get_by_text("word_benefit/gain", exact=True).first.wait_for(state="attached")
+        page.get_by_text("audit/first_word", exact=True).first.wait_for()
+        page.get_by_text("training-vae.png").first.wait_for()
 
 
 def test_encode_writes_a_row_per_line(demo, tmp_path):

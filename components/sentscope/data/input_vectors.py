@@ -31,7 +31,7 @@ class InputVectors:
         tokenizer = word_tokenizer(words, lowercase=lowercase)
         table = np.zeros((tokenizer.get_vocab_size(), vectors.shape[1]), np.float32)
         table[[START, END]] = _random_table(2, vectors.shape[1])  # unless the file has its own
-        table[[tokenizer.token_to_id(word) for word in words]] = vectors
+        table[np.array([tokenizer.token_to_id(word) for word in words])] = vectors
         return cls(tokenizer, table)
 
     @classmethod

@@ -69,4 +69,4 @@ def unknown_share(tokenizer: Tokenizer, texts: Sequence[str]) -> float:
 def unknown_id(tokenizer: Tokenizer) -> int:
     """-1 for a tokenizer that knows every text, as byte-level ones do."""
     token = getattr(tokenizer.model, "unk_token", None)
-    return -1 if token is None else tokenizer.token_to_id(token)
+    return -1 if token is None or (index := tokenizer.token_to_id(token)) is None else index

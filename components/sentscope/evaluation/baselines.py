@@ -22,8 +22,6 @@ from sentscope.evaluation.transfer import apply_protocol, load_tasks, task_resul
 from sentscope.evaluation.vectors import Embedded
 from sentscope.results import Measure
 
-__all__ = ["BASELINES", "score_baseline"]
-
 MOST_TERMS = 20_000
 
 

@@ -97,8 +97,7 @@ def read_own(own: OwnRetrieval, seed: int) -> Captions:
 
 
 def _read_captions(file: Path) -> dict[str, list[str]]:
-    from sentscope.data.reading.columns import NONE
-    from sentscope.data.reading.options import ReadOptions
+    from sentscope.data.reading.options import NONE, ReadOptions
     from sentscope.data.reading.records import open_records
 
     def read(column: str) -> tuple[list[str], bool]:

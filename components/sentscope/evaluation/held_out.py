@@ -13,7 +13,7 @@ def save_with_measures(model: TextVAE, tokens: Path, out: Path) -> None:
     origin = Origin.load(tokens)
     reconstruction, kl_by_dimension = Texts(tokens, "validation", model).held_out_losses(model.network)
     kl = kl_by_dimension.sum(-1)
-    losses = {"loss": reconstruction + kl, "reconstruction": reconstruction, "kl": kl}
+    losses = {"negative_elbo": reconstruction + kl, "reconstruction": reconstruction, "kl": kl}
     model.save(out)
     measures = [
         Measure(origin.name, "validation", name, *mean(loss.numpy()), str(origin)) for name, loss in losses.items()

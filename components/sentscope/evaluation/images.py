@@ -37,7 +37,7 @@ def _compute(files: Sequence[Path], name: str) -> np.ndarray:
 
         from sentscope.models.device import choose_device
     except ImportError as fault:
-        raise SentscopeError("Features from images need the vision extra: pip install 'sentscope[vision]'") from fault
+        raise SentscopeError('Images need the vision extra: pip install ".[vision]" in a clone.') from fault
     try:
         processor, model = AutoImageProcessor.from_pretrained(name), AutoModel.from_pretrained(name)
     except (OSError, ValueError) as fault:

@@ -24,7 +24,7 @@ class Spec:
     def parse(cls, text: str) -> Self:
         match text.split(":"):
             case [("vectors" | "hf" | "py") as kind, _, *_]:
-                return cls(kind, text.partition(":")[2])  # type: ignore[arg-type]
+                return cls(kind, text.partition(":")[2])
             case ["untrained", architecture, dim, *vectors] if dim.isdecimal() and vectors:
                 check_architecture(architecture, int(dim))
                 return cls("untrained", ":".join(vectors), architecture, int(dim))

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
@@ -10,12 +9,18 @@ from argparse import Namespace
 from contextlib import suppress
 
 from sentscope.errors import SentscopeError
+from sentscope_flows.loopback import HOST, free_port, is_listening, wait_until_listening
 from sentscope_flows.params import load_settings
 from sentscope_flows.tracking.store import Store
 from sentscope_flows.tracking.sync import store_lock, sync, tracking_uri
 
-_HOST = "127.0.0.1"
+_USUAL_PORT = 5000
 _SECONDS_BETWEEN_SYNCS = 5
+_SERVER_ENVIRONMENT = {
+    "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # or it starts a dozen processes that we have no use for
+    "MLFLOW_LOGGING_LEVEL": "WARNING",
+    "PYTHONWARNINGS": "ignore",
+}
 
 
 def ui(arguments: Namespace) -> None:
@@ -28,20 +33,19 @@ def ui(arguments: Namespace) -> None:
     if uri.startswith("http"):
         print(f"Runs: {uri.rstrip('/')}{runs_table}")
         return
-    port = _free_port(arguments.port)
+    default_port = 0 if is_listening(_USUAL_PORT) else _USUAL_PORT
+    port = free_port(default_port if arguments.port is None else arguments.port)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    command = ["server", "--backend-store-uri", uri, "--host", _HOST, "--port", str(port), "--workers", "1"]
+    command = ["server", "--backend-store-uri", uri, "--host", HOST, "--port", str(port), "--workers", "1"]
     server = subprocess.Popen(
         [sys.executable, "-m", "mlflow", *command, "--uvicorn-opts", "--log-level warning"],
-        env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "MLFLOW_LOGGING_LEVEL": "WARNING"},
+        env=os.environ | _SERVER_ENVIRONMENT,
         stdout=subprocess.DEVNULL,
     )
     try:
         with suppress(KeyboardInterrupt):
-            while server.poll() is None and not _answers(port):
-                time.sleep(0.2)
-            if server.poll() is None:
-                print(f"Runs: http://{_HOST}:{port}{runs_table}\nPress Ctrl-C to stop.", flush=True)
+            if wait_until_listening(port, lambda: server.poll() is None):
+                print(f"Runs: http://{HOST}:{port}{runs_table}\nPress Ctrl-C to stop.", flush=True)
             while server.poll() is None:
                 time.sleep(_SECONDS_BETWEEN_SYNCS)
                 sync()
@@ -49,18 +53,3 @@ def ui(arguments: Namespace) -> None:
     finally:
         server.terminate()
         server.wait()
-
-
-def _free_port(wanted: int | None) -> int:
-    if wanted is None:
-        wanted = 0 if _answers(5000) else 5000
-    try:
-        with socket.create_server((_HOST, wanted)) as probe:
-            return probe.getsockname()[1]
-    except (OSError, OverflowError) as error:
-        raise SentscopeError(f"Cannot listen on port {wanted}: {error}") from error
-
-
-def _answers(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((_HOST, port)) == 0

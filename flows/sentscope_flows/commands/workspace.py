@@ -1,9 +1,9 @@
 """`sentscope init`."""
 
+import logging
 import shutil
 import subprocess
 from argparse import Namespace
-from contextlib import redirect_stdout
 from pathlib import Path
 
 from sentscope.errors import SentscopeError
@@ -33,8 +33,8 @@ def make_workspace(folder: Path, profile: str) -> None:
         raise SentscopeError("A workspace needs git, which is not on the PATH.")
     folder.mkdir(parents=True, exist_ok=True)
     _git(folder, "init", "--quiet")
-    with redirect_stdout(None):  # DVC's advice to commit is followed below
-        Repo.init(str(folder)).close()
+    logging.getLogger("dvc").setLevel(logging.WARNING)  # its advice to commit is followed below
+    Repo.init(str(folder)).close()
     for source, name in {**COPIES, f"profiles/{profile}.yaml": "params.yaml"}.items():
         (folder / name).parent.mkdir(exist_ok=True)
         shutil.copyfile(TEMPLATE / source, folder / name)

@@ -1,7 +1,8 @@
 """What an encoder has to beat."""
 
 from sentscope.data.input_vectors import InputVectors
-from sentscope.evaluation.baselines import BASELINES, score_baseline
+from sentscope.evaluation.baselines import score_baseline
+from sentscope.evaluation.config import BASELINES
 from sentscope.evaluation.transfer import score_encoder
 from sentscope.models.mean_vectors import MeanVectors
 from sentscope.models.texts import Encoder

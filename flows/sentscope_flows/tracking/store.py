@@ -13,6 +13,7 @@ from sentscope_flows import layout
 from sentscope_flows.tracking.records import Record
 
 EXPERIMENT = "sentscope"
+_KIND = {"mlflow.experimentKind": "custom_model_development"}  # opens on runs, not on traces
 _RUN_ID, _ENTRIES_LOGGED = "sentscope.id", "sentscope.history_entries"
 _CARD_PARAMS = {
     "family": "family",
@@ -34,7 +35,7 @@ class Store:
         files = (layout.MLFLOW / "files").resolve().as_uri() if embedded else None
         experiment = self.client.get_experiment_by_name(EXPERIMENT)
         self.experiment_id = (
-            experiment.experiment_id if experiment else self.client.create_experiment(EXPERIMENT, files)
+            experiment.experiment_id if experiment else self.client.create_experiment(EXPERIMENT, files, _KIND)
         )
         if experiment and experiment.lifecycle_stage == "deleted":
             self.client.restore_experiment(self.experiment_id)
@@ -59,7 +60,7 @@ class Store:
         ]
         self.client.log_batch(run_id, metrics, tags=[RunTag(_ENTRIES_LOGGED, str(max(logged, len(record.history))))])
         for name in record.figures:
-            self.client.log_artifact(run_id, str(layout.FIGURES / name), "figures")
+            self.client.log_artifact(run_id, str(layout.FIGURES / name))
         if record.status == "RUNNING":
             self.client.update_run(run_id, "RUNNING")
         elif record.status != run.info.status:

@@ -7,7 +7,7 @@ data:
 nli:
   data: [snli]
   vectors: {source: "hf:google-bert/bert-base-uncased", dim: 384}
-  training: {recipe: default, epochs: 4}
+  training: {recipe: default, epochs: 3}
   encoders:
     bilstm-max: {architecture: bilstm-max, dim: 512}
 

@@ -1,0 +1,30 @@
+"""Ports for the servers that we start, which listen on this machine alone."""
+
+import socket
+import time
+from collections.abc import Callable
+
+from sentscope.errors import SentscopeError
+
+HOST = "127.0.0.1"
+
+
+def free_port(wanted: int = 0) -> int:
+    """0 asks for any."""
+    try:
+        with socket.create_server((HOST, wanted)) as probe:
+            return probe.getsockname()[1]
+    except (OSError, OverflowError) as error:
+        raise SentscopeError(f"Cannot listen on port {wanted}: {error}") from error
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
+def wait_until_listening(port: int, is_alive: Callable[[], bool]) -> bool:
+    """False if the server dies first."""
+    while is_alive() and not is_listening(port):
+        time.sleep(0.05)
+    return is_alive()

@@ -64,6 +64,7 @@ def _parser() -> ArgumentParser:
     encode.add_argument("encoder", metavar="ENCODER", help=_ENCODER)
     encode.add_argument("file", metavar="FILE")
     encode.add_argument("-o", "--out", type=Path, required=True, help="a .npy or .parquet file")
+    encode.add_argument("--precision", choices=["float32", "int8"], help="int8 is faster for wide LSTM encoders")
 
     evaluate = command("evaluate", "evaluation", "score encoders on transfer tasks, and compare them by paired tests")
     evaluate.add_argument("encoders", nargs="+", metavar="ENCODER", help=_ENCODER)

@@ -4,6 +4,7 @@ import zipfile
 import numpy as np
 import pytest
 
+from sentscope.data import vector_files
 from sentscope.data.input_vectors import InputVectors
 from sentscope.data.tokenizer import END, START, UNKNOWN
 from sentscope.data.vector_files import read_vectors
@@ -27,7 +28,9 @@ def write(path, text):
     [PLAIN, "5 3\n" + PLAIN, PLAIN.replace("\n", " \n"), "\ufeff" + PLAIN.replace("\n", "\r\n") + "\r\n"],
     ids=["glove", "header", "trailing-space", "windows"],
 )
-def test_every_layout_gives_the_same_vectors(tmp_path, name, text):
+@pytest.mark.parametrize("cached_from", [0, 10**9])
+def test_every_layout_gives_the_same_vectors(tmp_path, monkeypatch, name, text, cached_from):
+    monkeypatch.setattr(vector_files, "CACHED_FROM_BYTES", cached_from)
     words, table = read_vectors(write(tmp_path / name, text))
     assert words == ["the", ". . .", "#7", "at\u00a0x"]
     np.testing.assert_allclose(table, [[1, 2, 3], [4, 5, 6], [7, 8, 9.5], [-1, 0, 0.01]])
@@ -40,6 +43,16 @@ def test_every_layout_gives_the_same_vectors(tmp_path, name, text):
 def test_a_broken_file_is_refused_by_name(tmp_path, text, read):
     with pytest.raises(SentscopeError, match=r"broken\.txt"):
         read(write(tmp_path / "broken.txt", text))
+
+
+def test_a_large_file_is_parsed_again_only_if_it_changes(tmp_path, monkeypatch):
+    monkeypatch.setattr(vector_files, "CACHED_FROM_BYTES", 0)
+    path = write(tmp_path / "v.txt", "a 1 2\n")
+    read_vectors(path)
+    with monkeypatch.context() as patch:
+        patch.delattr(vector_files, "_blocks")
+        assert read_vectors(path)[1].tolist() == [[1, 2]]
+    assert read_vectors(write(path, "a 1 30\n"))[1].tolist() == [[1, 30]]
 
 
 def test_keeps_the_top_words_and_the_training_words(tmp_path):

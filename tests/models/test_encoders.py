@@ -1,16 +1,19 @@
 """Each encoder against a plain version that takes one sentence at a time, written from the equations."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pyarrow as pa
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sentscope.data.batches import TokenTable
 from sentscope.data.input_vectors import InputVectors
 from sentscope.data.schemas import TOKEN_IDS
 from sentscope.errors import SentscopeError
+from sentscope.models import trie
 from sentscope.models.architectures import ARCHITECTURES
 from sentscope.models.encoders import SentenceEncoder
 from sentscope.models.text_encoder import MAX_TOKENS, untrained_encoder
@@ -113,6 +116,42 @@ def test_empty_and_unknown_texts_get_finite_vectors_and_a_warning(name, caplog):
     assert encoder.unknown_rate(texts) == 2 / 3
     assert "67% of these texts' words are unknown" in caplog.text
     assert encoder.encode([]).shape == (0, vectors.shape[1])
+
+
+@pytest.mark.parametrize("name", ["lstm", "bilstm-mean"])
+@pytest.mark.parametrize("dim", [8, 1024])
+@given(st.lists(st.lists(st.integers(0, 2), min_size=1, max_size=7), min_size=1, max_size=40), st.integers(1, 30))
+@settings(max_examples=10)
+def test_sharing_prefixes_changes_no_value_or_gradient(name, dim, sentences, nodes_per_step):
+    """Three words make for many shared prefixes, repeated texts, and texts that are prefixes of others."""
+    torch.manual_seed(0)
+    encoder, rows = SentenceEncoder(name, 3, 4, dim), np.arange(len(sentences))
+    table = TokenTable.from_arrow(pa.array(sentences, TOKEN_IDS))
+    with patch.object(trie, "_NODES_PER_STEP", nodes_per_step):
+        shared, padded = encoder.encode_rows(table, rows), encoder(table.batch(rows))
+    torch.testing.assert_close(shared, padded, atol=1e-5, rtol=0)
+    direction = torch.randn_like(shared)
+    gradients = [torch.autograd.grad(vectors, list(encoder.parameters()), direction) for vectors in (shared, padded)]
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+def test_a_trie_holds_each_prefix_once():
+    tokens = np.array([[5, 6, 7], [5, 6, 0], [5, 8, 7], [5, 6, 7]])
+    assert trie.Trie.of(tokens, tokens > 0).size == len(["", "5", "56", "58", "567", "587"])
+
+
+@pytest.mark.parametrize("features", [{}, torch.cpu.get_capabilities()], ids=["without-vnni", "this-processor"])
+def test_int8_stays_close_to_exact_whatever_the_batch(monkeypatch, features):
+    monkeypatch.setenv("SENTSCOPE_DEVICE", "cpu")
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: features)
+    random, encoder = np.random.default_rng(0), untrained_encoder("bilstm-max", 512, VECTORS, seed=0)
+    texts = [" ".join(random.choice(WORDS, length)) for length in range(40)]
+    exact, quick = encoder.encode(texts), encoder.encode(texts, precision="int8")
+    assert 0 < np.abs(quick - exact).max() < 0.01
+    assert torch.cosine_similarity(torch.tensor(exact), torch.tensor(quick)).min() > 0.9999
+    np.testing.assert_allclose(encoder.encode(texts[9:10], precision="int8")[0], quick[9], atol=1e-3)
+    with pytest.raises(SentscopeError, match="for LSTM encoders"):
+        untrained_encoder("gru", 8, VECTORS, seed=0).encode(texts, precision="int8")
 
 
 def test_the_four_views_differ():

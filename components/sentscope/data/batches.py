@@ -55,7 +55,7 @@ class TokenTable:
         return Batch(torch.from_numpy(self.ids[places]).to(device), torch.from_numpy(lengths.clip(1)).to(device))
 
 
-def length_groups(lengths: np.ndarray, max_tokens: int = 8192) -> list[np.ndarray]:
+def length_groups(lengths: np.ndarray, max_tokens: int = 8192, narrowest: int = _NARROWEST_GROUP) -> list[np.ndarray]:
     """Every index of `lengths` once, in groups of like length that hold at most `max_tokens` when padded."""
     order = np.argsort(-lengths, kind="stable")
     ascending = -lengths[order]
@@ -63,8 +63,8 @@ def length_groups(lengths: np.ndarray, max_tokens: int = 8192) -> list[np.ndarra
     while start < len(order):
         longest = max(1, -int(ascending[start]))
         end = int(np.searchsorted(ascending, -int(_SHORTEST_SHARE_OF_LONGEST * longest), side="right"))
-        end = max(end, start + _NARROWEST_GROUP)
-        if len(order) - end < _NARROWEST_GROUP:
+        end = max(end, start + narrowest)
+        if len(order) - end < narrowest:
             end = len(order)
         end = min(end, start + max(1, max_tokens // longest))
         groups.append(order[start:end])

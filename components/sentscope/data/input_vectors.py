@@ -9,7 +9,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from sentscope.data.tokenizer import END, RESERVED, START, frequent_words, word_tokenizer
-from sentscope.data.vector_files import is_lowercase, read_vectors
+from sentscope.data.vector_files import read_vectors
 from sentscope.errors import SentscopeError
 
 # About the spread of GloVe's coordinates, so that one learning rate suits every kind of table.
@@ -25,13 +25,19 @@ class InputVectors:
     @classmethod
     def from_file(cls, path: Path, training_texts: Sequence[str] = (), top_words: int | None = None) -> Self:
         """The file's first `top_words` words, and those of the training texts. Unknown words get zeros."""
-        lowercase = is_lowercase(path)
-        wanted = {*RESERVED, *frequent_words(training_texts, lowercase=lowercase)}
-        words, vectors = read_vectors(path, lambda rank, word: top_words is None or rank < top_words or word in wanted)
-        tokenizer = word_tokenizer(words, lowercase=lowercase)
-        table = np.zeros((tokenizer.get_vocab_size(), vectors.shape[1]), np.float32)
-        table[[START, END]] = _random_table(2, vectors.shape[1])  # unless the file has its own
-        table[np.array([tokenizer.token_to_id(word) for word in words])] = vectors
+        words, vectors = read_vectors(path)
+        # Vectors of lower-cased text can still have markers such as <UNK>.
+        lowercase = all(word == word.lower() or word.startswith(("<", "[")) for word in words[:1000])
+        wanted = set(frequent_words(training_texts, lowercase=lowercase))
+        top_words = top_words or len(words)
+        kept = [row for row, word in enumerate(words) if (row < top_words or word in wanted) and word not in RESERVED]
+        tokenizer = word_tokenizer((words[row] for row in kept), lowercase=lowercase)
+        table = np.zeros((len(RESERVED) + len(kept), vectors.shape[1]), np.float32)
+        vectors.take(kept, axis=0, out=table[len(RESERVED) :], mode="clip")
+        table[[START, END]] = _random_table(2, vectors.shape[1])
+        for row, marker in enumerate(RESERVED):
+            if marker in words:
+                table[row] = vectors[words.index(marker)]
         return cls(tokenizer, table)
 
     @classmethod

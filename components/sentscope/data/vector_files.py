@@ -2,9 +2,11 @@
 
 import gzip
 import io
+import os
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,32 +14,49 @@ import numpy as np
 
 from sentscope.errors import SentscopeError
 from sentscope.progress import progress
+from sentscope.storage import user_cache, whole
 
+CACHED_FROM_BYTES = 5_000_000
 _LINES_AT_ONCE = 20_000
 
 
-def read_vectors(path: Path, keep: Callable[[int, str], bool] | None = None) -> tuple[list[str], np.ndarray]:
-    """The words for which `keep(rank, word)` holds, and their vectors. Of a repeated word the first is taken."""
+def read_vectors(path: Path) -> tuple[list[str], np.ndarray]:
+    """The words and their vectors; of a repeated word, the first. A large file is parsed once, then memory-mapped."""
     with _naming(path):
-        entries = _entries(path)
-        wanted = (entry for rank, entry in enumerate(entries) if keep is None or keep(rank, entry[0]))
-        words, blocks = [], []
-        while block := list(islice(wanted, _LINES_AT_ONCE)):
-            words += [word for word, _ in block]
-            blocks.append(np.loadtxt([numbers for _, numbers in block], np.float32, comments=None, ndmin=2))
-        table = np.concatenate(blocks)
-    if not np.isfinite(table).all():
-        raise SentscopeError(f"{path}: the vector of '{words[np.isfinite(table).all(1).argmin()]}' is not finite.")
-    rows: dict[str, int] = {}
-    for row, word in enumerate(words):
-        rows.setdefault(word, row)
-    return list(rows), table if len(rows) == len(words) else table[list(rows.values())]
+        status = path.stat()
+        if status.st_size < CACHED_FROM_BYTES:
+            words, blocks = zip(*_blocks(path), strict=True)
+            return list(chain.from_iterable(words)), np.concatenate(blocks)
+        state = f"{path.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        parsed = user_cache() / "vectors" / sha256(os.fsencode(state)).hexdigest()[:32]
+        if not parsed.exists():
+            _parse_into(parsed, path)
+        listed = (parsed / "words").read_bytes().decode().split("\n")[:-1]
+        return listed, np.asarray(np.memmap(parsed / "table", np.float32, "r")).reshape(len(listed), -1)
 
 
-def is_lowercase(path: Path) -> bool:
-    """Whether the vectors were trained on lower-cased text, going by the first thousand words."""
-    with _naming(path):
-        return all(word == word.lower() or word.startswith(("<", "[")) for word, _ in islice(_entries(path), 1000))
+def _parse_into(parsed: Path, path: Path) -> None:
+    with whole(parsed) as folder:
+        folder.mkdir()
+        with (folder / "words").open("wb") as words_file, (folder / "table").open("wb") as table_file:
+            for words, block in _blocks(path):
+                words_file.write("".join(f"{word}\n" for word in words).encode())
+                block.tofile(table_file)
+
+
+def _blocks(path: Path) -> Iterator[tuple[list[str], np.ndarray]]:
+    entries, seen = _entries(path), set[str]()
+    while chunk := list(islice(entries, _LINES_AT_ONCE)):
+        fresh: dict[str, str] = {}
+        for word, numbers in chunk:
+            if word not in seen:
+                seen.add(word)
+                fresh[word] = numbers
+        if fresh:
+            words, block = list(fresh), np.loadtxt(list(fresh.values()), np.float32, comments=None, ndmin=2)
+            if not (finite := np.isfinite(block).all(1)).all():
+                raise ValueError(f"the vector of '{words[finite.argmin()]}' is not finite")
+            yield words, block
 
 
 @contextmanager

@@ -1,5 +1,8 @@
 """The sentence encoder: token vectors, a layer, and pooling."""
 
+from collections.abc import Sequence
+from typing import cast
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -7,7 +10,13 @@ from torch import Tensor, nn
 from sentscope.data.batches import Batch, TokenTable, length_groups
 from sentscope.models import layers, pooling
 from sentscope.models.architectures import Architecture, check_architecture
+from sentscope.models.trie_lstm import Product
 from sentscope.progress import progress
+
+# More texts share more prefixes, but all their states are held at once: up to 400 MB.
+_TOKENS_PER_TRIE = 40_000
+_STATES_PER_TRIE = 100_000_000
+_STATES_PER_POOLING = 1_500_000
 
 
 class SentenceEncoder(nn.Module):
@@ -30,12 +39,28 @@ class SentenceEncoder(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         return self.pooling(self.states(batch), batch)
 
-    def encode_rows(self, table: TokenTable, rows: np.ndarray) -> Tensor:
-        """The vectors of `rows`, in that order, computed in groups of like length."""
+    @property
+    def shares_prefixes(self) -> bool:
+        """On a GPU, cuDNN's recurrence is the faster."""
+        return self.architecture.layer == "lstm" and self.device.type == "cpu"
+
+    def encode_rows(self, table: TokenTable, rows: np.ndarray, products: Sequence[Product] = ()) -> Tensor:
+        """The vectors of `rows`, in that order. `products` replace each direction's recurrent product."""
         vectors = self.embedding.weight.new_empty(len(rows), self.dim)
-        groups = length_groups(table.lengths[rows])
+        lengths = table.lengths[rows]
+        if self.shares_prefixes:
+            groups = length_groups(lengths, min(_TOKENS_PER_TRIE, _STATES_PER_TRIE // self.dim), narrowest=len(rows))
+        else:
+            groups = length_groups(lengths)
         for group in groups if self.training else progress(groups, "encoding", unit=" batches"):
-            vectors[group] = self(table.batch(rows[group], self.device))
+            batch = table.batch(rows[group], self.device)
+            if not self.shares_prefixes:
+                vectors[group] = self(batch)
+                continue
+            states = layers.SharedStates(cast(layers.Recurrence, self.layer), self.embedding, batch, products)
+            for texts in length_groups(lengths[group], _STATES_PER_POOLING // self.dim):
+                part = table.batch(rows[group[texts]])
+                vectors[group[texts]] = self.pooling(states.of(texts, part.tokens.shape[1]), part)
         return vectors
 
 

@@ -1,6 +1,7 @@
 """From a file of texts to a file of vectors, a batch at a time, so that neither has to fit in memory."""
 
 from collections.abc import Iterator
+from inspect import signature
 from itertools import chain
 from pathlib import Path
 
@@ -19,24 +20,27 @@ from sentscope.storage import whole
 Batches = Iterator[tuple[pa.Array, np.ndarray]]
 
 
-def encode_file(spec: str, file: str, out: Path, options: ReadOptions) -> tuple[int, int]:
+def encode_file(spec: str, file: str, out: Path, options: ReadOptions, *, int8: bool = False) -> tuple[int, int]:
     """Write one row per record, in order, and return the shape."""
     if out.suffix not in _WRITERS:
         raise SentscopeError(f"The output's name must end in {' or '.join(_WRITERS)}; {out} does not.")
     if out.exists() and Path(file).exists() and out.samefile(file):
         raise SentscopeError(f"{out} is the input, which the vectors would overwrite.")
     with whole(out) as draft:
-        return _WRITERS[out.suffix](draft, _encoded(spec, file, options))
+        return _WRITERS[out.suffix](draft, _encoded(spec, file, options, int8))
 
 
-def _encoded(spec: str, file: str, options: ReadOptions) -> Batches:
+def _encoded(spec: str, file: str, options: ReadOptions, int8: bool) -> Batches:
     batches = read_unlabelled(file, options)
     first = next(batches)  # a fault in the file shows before the encoder is loaded
     encoder, width = load(spec), 0
+    if int8 and "precision" not in signature(encoder.encode).parameters:
+        raise SentscopeError(f"--precision int8 is for LSTM encoders, and {spec} is not one.")
+    precision = {"precision": "int8"} if int8 else {}
     with progress(None, "encoding", unit=" texts") as bar:
         for batch in chain([first], batches):
             texts = batch["text"].to_pylist()
-            vectors = checked_vectors(encoder.encode(list(texts)), texts, file, width)
+            vectors = checked_vectors(encoder.encode(list(texts), **precision), texts, file, width)
             width = vectors.shape[1]
             yield batch["text"], vectors
             bar.update(len(texts))

@@ -1,16 +1,23 @@
 """Layers from token vectors (texts, steps, inputs) to states (texts, steps, width). States at padding mean nothing."""
 
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from sentscope.data.batches import Batch
 from sentscope.models.architectures import CONVOLUTION_LAYERS
+from sentscope.models.trie import Trie
+from sentscope.models.trie_lstm import Product, lstm_states
 
 
 class Recurrence(nn.Module):
     """An LSTM or GRU in one or both directions.
 
-    Packed sequences miss torch's fused CPU kernel. So the backward direction reads each text reversed in place,
+    Packed sequences miss torch's fused kernels. So the backward direction reads each text reversed in place,
     which leaves the padding on the right, where it cannot reach a state that counts.
     """
 
@@ -25,6 +32,30 @@ class Recurrence(nn.Module):
             return states
         reversed_states, _ = self.back(_reversed(vectors, batch))
         return torch.cat([states, _reversed(reversed_states, batch)], dim=-1)
+
+    @property
+    def cells(self) -> list[Any]:
+        return [self.ahead] if self.back is None else [self.ahead, self.back]
+
+
+class SharedStates:
+    """What an LSTM `Recurrence` gives for a batch, computed once for each distinct prefix and, backwards, suffix."""
+
+    def __init__(
+        self, layer: Recurrence, embedding: nn.Embedding, batch: Batch, products: Sequence[Product] = ()
+    ) -> None:
+        tokens, mask = batch.tokens.numpy(), batch.mask.numpy()
+        mirror = _mirrored_positions(batch).numpy()
+        self.tables, self.nodes = [], []
+        for lstm, backwards, recurrent in zip_longest(layer.cells, range(len(layer.cells)), products):
+            trie = Trie.of(np.take_along_axis(tokens, mirror, 1) if backwards else tokens, mask)
+            self.tables.append(lstm_states(lstm, embedding, trie, recurrent))
+            self.nodes.append(np.take_along_axis(trie.nodes, mirror, 1) if backwards else trie.nodes)
+
+    def of(self, texts: np.ndarray, steps: int) -> Tensor:
+        places = (torch.from_numpy(nodes[texts, :steps].ravel()) for nodes in self.nodes)
+        states = [table.index_select(0, rows) for table, rows in zip(self.tables, places, strict=True)]
+        return torch.cat(states, dim=-1).view(len(texts), steps, -1)
 
 
 class Convolutions(nn.Module):
@@ -53,5 +84,9 @@ class NoLayer(nn.Module):
 def _reversed(values: Tensor, batch: Batch) -> Tensor:
     texts, steps, _ = values.shape
     first = steps * torch.arange(texts, device=values.device)[:, None]
-    source = first + (batch.lengths[:, None] - 1 - torch.arange(steps, device=values.device)) % steps
-    return values.flatten(0, 1).index_select(0, source.flatten()).view(texts, steps, -1)
+    return values.flatten(0, 1).index_select(0, (first + _mirrored_positions(batch)).flatten()).view(texts, steps, -1)
+
+
+def _mirrored_positions(batch: Batch) -> Tensor:
+    steps = batch.tokens.shape[1]
+    return (batch.lengths[:, None] - 1 - torch.arange(steps, device=batch.tokens.device)) % steps

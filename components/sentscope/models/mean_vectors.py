@@ -34,7 +34,7 @@ class MeanVectors:
     def from_file(cls, path: Path) -> Self:
         """Words are split at white space, and tried as they stand, in lower case, then without edge punctuation."""
         words, table = read_vectors(path)
-        rows = {word: row for row, word in enumerate(words)}
+        rows = dict(zip(words, range(len(words)), strict=True))
 
         def row_of(word: str) -> int:
             bare = word.strip(_PUNCTUATION)

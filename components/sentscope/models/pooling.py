@@ -1,6 +1,7 @@
 """From states (texts, steps, width) to one vector per text. None of them sees the padding."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sentscope.data.batches import Batch
@@ -26,7 +27,9 @@ class Mean(nn.Module):
 
 class Max(nn.Module):
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
-        return (states + _minus_infinity_at_padding(batch)).max(1).values
+        # As an image one pixel wide: that kernel is vectorised, and `Tensor.max` along an inner axis is not.
+        image = (states + _minus_infinity_at_padding(batch))[:, :, None].permute(0, 3, 1, 2)
+        return F.max_pool2d(image, image.shape[2:]).flatten(1)
 
 
 class Attention(nn.Module):

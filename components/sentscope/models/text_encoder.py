@@ -1,6 +1,8 @@
 """An encoder network with its tokenizer: texts in, vectors out."""
 
 from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal, cast, get_args
 
 import numpy as np
 import torch
@@ -9,12 +11,16 @@ from tokenizers import Tokenizer
 from sentscope.data.batches import TokenTable
 from sentscope.data.input_vectors import InputVectors
 from sentscope.data.tokenizer import token_ids, unknown_id, unknown_share
-from sentscope.errors import SentscopeError
+from sentscope.errors import SentscopeError, suggest
 from sentscope.models.device import choose_device
 from sentscope.models.encoders import SentenceEncoder
+from sentscope.models.layers import Recurrence
+from sentscope.models.products import Int8Product
 from sentscope.models.texts import as_texts, warn_of_unknown_words
 
 MAX_TOKENS = 50_000
+
+Precision = Literal["float32", "int8"]
 
 
 class TextEncoder:
@@ -24,13 +30,22 @@ class TextEncoder:
         self.training_digests = training_digests
 
     @torch.no_grad()
-    def encode(self, texts: Iterable[str]) -> np.ndarray:
-        """One float32 row per text, whatever texts stand beside it."""
+    def encode(self, texts: Iterable[str], precision: Precision = "float32") -> np.ndarray:
+        """One float32 row per text, whatever texts stand beside it. "int8" trades a little accuracy for speed."""
+        if precision not in get_args(Precision):
+            raise SentscopeError(f"Unknown precision '{precision}'. {suggest(precision, get_args(Precision))}")
+        products = self._int8_products if precision == "int8" else []
         rows: dict[str, int] = {}
         places = [rows.setdefault(text, len(rows)) for text in as_texts(texts)]
         table = self.tokenize(list(rows))
-        vectors = self.network.encode_rows(table, np.arange(len(table))).cpu().numpy()
+        vectors = self.network.encode_rows(table, np.arange(len(table)), products).cpu().numpy()
         return vectors if len(rows) == len(places) else vectors[places]
+
+    @cached_property
+    def _int8_products(self) -> list[Int8Product]:
+        if not self.network.shares_prefixes:
+            raise SentscopeError('precision="int8" is for LSTM encoders on a CPU.')
+        return [Int8Product(lstm.weight_hh_l0) for lstm in cast(Recurrence, self.network.layer).cells]
 
     def tokenize(self, texts: list[str]) -> TokenTable:
         table = TokenTable.from_arrow(token_ids(self.tokenizer, texts))

@@ -23,7 +23,8 @@ def inspect(arguments: Namespace) -> None:
 def encode(arguments: Namespace) -> None:
     from sentscope.models.encoding import encode_file
 
-    rows, dim = encode_file(arguments.encoder, arguments.file, arguments.out, _options(arguments))
+    int8 = arguments.precision == "int8"
+    rows, dim = encode_file(arguments.encoder, arguments.file, arguments.out, _options(arguments), int8=int8)
     print(f"Wrote {rows:,} vectors of size {dim:,} to {arguments.out}")
 
 

@@ -1,0 +1,45 @@
+"""Matrix products on a CPU, by oneDNN: it suits every x86 processor, where torch's default suits Intel's alone."""
+
+import torch
+from torch import Tensor
+
+from sentscope.errors import SentscopeError
+
+_HAS_ONEDNN = torch.backends.mkldnn.is_available()
+# Below this many multiplications, oneDNN's set-up costs more than it saves.
+_WORTH_ONEDNN = 2**25
+
+
+def product(rows: Tensor, weight: Tensor) -> Tensor:
+    """rows · weightᵀ, without a gradient."""
+    if _HAS_ONEDNN and len(rows) > 4 and len(rows) * weight.numel() > _WORTH_ONEDNN:
+        return torch.ops.mkldnn._linear_pointwise(rows, weight, None, "none", [], "")
+    return rows @ weight.T
+
+
+class Int8Product:
+    """rows · weightᵀ in 8-bit integers. Each row has its own scale, so no result depends on the other rows."""
+
+    def __init__(self, weight: Tensor) -> None:
+        if not _HAS_ONEDNN:
+            raise SentscopeError('precision="int8" needs oneDNN, which this build of torch lacks.')
+        # Without VNNI the processor adds two products in 16 bits, which 7-bit weights cannot overflow.
+        features = torch.cpu.get_capabilities()
+        integers, self.scales = _quantized(
+            weight, 127 if features.get("avx512_vnni") or features.get("avx_vnni") else 63
+        )
+        self.weight = torch.ops.onednn.qlinear_prepack(integers.to(torch.int8), None)
+        self.zero_points = torch.zeros(len(weight), dtype=torch.long)
+
+    def __call__(self, rows: Tensor) -> Tensor:
+        integers, scales = _quantized(rows, 127)
+        inputs = (integers.add_(128).to(torch.uint8), 1.0, 128)
+        weights = (self.weight, self.scales.flatten(), self.zero_points)
+        return torch.ops.onednn.qlinear_pointwise(*inputs, *weights, None, 1.0, 0, torch.float32, "none", [], "").mul_(
+            scales
+        )
+
+
+def _quantized(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:
+    scales = rows.abs().amax(1, keepdim=True).clamp_min(1e-20) / largest
+    return (rows / scales).round_(), scales

@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 
 
 def analyze_vae(
-    model: TextVAE, language_model: TextVAE, tokens: Path, out: Path, settings: AnalysisSettings
+    model: TextVAE, language_model: TextVAE, tokens: Path, out: Path, settings: AnalysisSettings, name: str = "This VAE"
 ) -> list[Measure]:
     """Measure `model` on the test texts in `tokens`. Writes the measures, and the report's details, into `out`."""
     corpus, decoder = Corpus.read(tokens), model.network.decoder
@@ -84,7 +84,7 @@ def analyze_vae(
     }
     if isinstance(decoder, LSTMDecoder):
         tasks["reconstruction"], details["reconstructions"] = reconstruct(decoder, corpus, posterior, settings)
-    _warn(tasks["latent"], classification.skipped, corpus)
+    _warn(tasks["latent"], classification.skipped, corpus, name)
 
     measures = [measure for task, estimates in tasks.items() for measure in corpus.measures(task, estimates)]
     measures += audit_vectors(corpus, train.mean.cpu().numpy(), test.mean.cpu().numpy(), out, settings)
@@ -129,11 +129,12 @@ def _likelihood(
     }
 
 
-def _warn(latent: Estimates, skipped: dict[str, str], corpus: Corpus) -> None:
+def _warn(latent: Estimates, skipped: dict[str, str], corpus: Corpus, name: str) -> None:
     if latent["collapsed"].value:
         log.warning(
-            "This VAE has collapsed: its latent holds %.2f nats about a text, and the decoder gains %.2f from it. "
+            "%s has collapsed: its latent holds %.2f nats about a text, and the decoder gains %.2f from it. "
             "Raise λ, or pretrain the encoder.",
+            name,
             latent["mutual_information"].value,
             latent["own_z_gain_per_text"].value,
         )

@@ -52,7 +52,10 @@ class TokenTable:
         lengths = self.lengths[rows]
         steps = np.arange(max(1, lengths.max()))
         places = np.where(steps < lengths[:, None], self.starts[rows, None] + steps, -1)
-        return Batch(torch.from_numpy(self.ids[places]).to(device), torch.from_numpy(lengths.clip(1)).to(device))
+        parts = self.ids[places], lengths.clip(1)
+        return Batch(
+            *(torch.from_numpy(part).to(device, non_blocking=str(device).startswith("cuda")) for part in parts)
+        )
 
 
 def length_groups(lengths: np.ndarray, max_tokens: int = 8192, narrowest: int = _NARROWEST_GROUP) -> list[np.ndarray]:

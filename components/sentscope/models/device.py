@@ -1,6 +1,8 @@
 """Where the work runs."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -18,3 +20,15 @@ def choose_device() -> torch.device:
         # cuDNN's default, TF32, keeps 10 bits, and a text's vector would depend on its batch.
         torch.backends.cudnn.allow_tf32 = False
     return device
+
+
+@contextmanager
+def mixed_precision() -> Iterator[None]:
+    """For training: a GPU multiplies in TF32 and adds in float32, which needs no loss scaling. A CPU is unaffected."""
+    cudnn, matmul = torch.backends.cudnn, torch.backends.cuda.matmul
+    before = cudnn.allow_tf32, matmul.allow_tf32
+    cudnn.allow_tf32 = matmul.allow_tf32 = True
+    try:
+        yield
+    finally:
+        cudnn.allow_tf32, matmul.allow_tf32 = before

@@ -86,15 +86,15 @@ def _transfer_section(subjects: list[Subject]) -> Section:
 
 
 def _overlap_findings(encoders: list[Scored]) -> list[str]:
-    findings = []
+    findings, seen = [], []
     for task, result in first_results(encoders).items():
         repeated = result.metrics["test_rows_in_train"].value / result.metrics["test_rows"].value
         if repeated >= NOTABLE_OVERLAP:
             findings.append(f"{repeated:.0%} of the test rows of {task} repeat a row that its probe may train on.")
         shares = {entry.card.name: share for entry in encoders if (share := entry.seen(task) or 0) >= NOTABLE_OVERLAP}
         if shares:
-            findings.append(
-                f"{'Up to ' * (len(set(shares.values())) > 1)}{max(shares.values()):.0%} of the test rows of {task} "
-                f"have a text that {', '.join(shares)} trained on, which may inflate the score."
-            )
+            up_to = "up to " * (len(set(shares.values())) > 1)
+            seen.append(f"{up_to}{max(shares.values()):.0%} of {task} ({', '.join(shares)})")
+    if seen:
+        findings.append(f"Test rows with a text that the encoder trained on may inflate a score: {'; '.join(seen)}.")
     return findings

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from sentscope.errors import SentscopeError
+from sentscope.models.device import mixed_precision
 from sentscope.progress import progress as progress_bar
 from sentscope.training.checkpoints import Journal, trainable_weights
 from sentscope.training.recipe import Recipe
@@ -46,6 +47,7 @@ class Trainer:
         self.progress = journal.resume(self.model, self.optimizer)
         self.steps_per_epoch = len(self._batches(0))
         self.last_checkpoint = time.monotonic()
+        self.unread: list[Tensor] = []
 
     def train(self) -> None:
         """Leaves the model in evaluation mode, with the weights of its best epoch."""
@@ -54,7 +56,8 @@ class Trainer:
             log.info("%s: resuming from step %d", self.journal.label, progress.step)
         self.journal.record(progress)
         steps = self.recipe.epochs * self.steps_per_epoch
-        with progress_bar(None, self.journal.label, total=steps, initial=progress.step, unit=" steps") as bar:
+        bar = progress_bar(None, self.journal.label, total=steps, initial=progress.step, unit=" steps")
+        with bar, mixed_precision():
             while len(losses) < self.recipe.epochs and not (plan := plan_after(losses, self.recipe)).stop:
                 self.model.train()
                 for rows in self._batches(len(losses))[progress.step - len(losses) * self.steps_per_epoch :]:
@@ -73,22 +76,32 @@ class Trainer:
         self.optimizer.zero_grad()
         loss.backward()
         norm = nn.utils.clip_grad_norm_(self.weights, self.recipe.max_gradient_norm, foreach=True)
-        self._require_finite(float(loss.detach() + norm))
         self.optimizer.param_groups[0]["lr"] = rate
         self.optimizer.step()
         progress.step += 1
-        progress.recent_losses.append(loss.item())
-        if len(progress.recent_losses) * _ENTRIES_PER_EPOCH >= self.steps_per_epoch:
+        self.unread.append(loss.detach() + 0 * norm)  # NaN if the gradient is not finite either
+        if (len(progress.recent_losses) + len(self.unread)) * _ENTRIES_PER_EPOCH >= self.steps_per_epoch:
+            self._read_losses()
             self._record({"train_loss": float(np.mean(progress.recent_losses)), "learning_rate": rate})
             progress.recent_losses.clear()
         if time.monotonic() - self.last_checkpoint > SECONDS_BETWEEN_CHECKPOINTS:
+            self._read_losses()
             self._checkpoint()
 
+    def _read_losses(self) -> None:
+        """Reading a loss makes the CPU wait for a GPU, so it is put off until something is to be written."""
+        losses = torch.stack(self.unread).tolist() if self.unread else []
+        for step, loss in enumerate(losses, start=self.progress.step - len(losses) + 1):
+            self._require_finite(loss, step)
+        self.progress.recent_losses += losses
+        self.unread.clear()
+
     def _end_epoch(self) -> Mapping[str, float]:
+        self._read_losses()
         self.model.eval()
         with torch.no_grad():
             loss, metrics = self.objective.validate()
-        self._require_finite(loss + sum(metrics.values()))
+        self._require_finite(loss + sum(metrics.values()), self.progress.step)
         self.progress.validation_losses.append(loss)
         plan = plan_after(self.progress.validation_losses, self.recipe)
         if plan.last_was_best:
@@ -108,12 +121,12 @@ class Trainer:
         self.journal.save(self.progress, self.model, self.optimizer)
         self.last_checkpoint = time.monotonic()
 
-    def _require_finite(self, value: float) -> None:
+    def _require_finite(self, value: float, step: int) -> None:
         if math.isfinite(value):
             return
         checkpoint = self.journal.checkpoint
         kept = f" The last good checkpoint is {checkpoint}." if checkpoint and checkpoint.exists() else ""
         raise SentscopeError(
-            f"{self.journal.label}: the loss or its gradient became {value} at step {self.progress.step + 1}. "
+            f"{self.journal.label}: the loss or its gradient became {value} at step {step}. "
             f"Try a learning_rate below {self.recipe.learning_rate:g}.{kept}"
         )

@@ -34,7 +34,8 @@ class Texts:
     def losses(self, network: VAENetwork, rows: np.ndarray, noise: torch.Generator | None) -> tuple[Tensor, Tensor]:
         """Each text's reconstruction loss under one sample of z, and its KL by dimension."""
         batch = self.tokens.batch(rows, network.device)
-        summaries = network.encoder.encode_rows(self.tokens, rows) if self.summaries is None else self.summaries[rows]  # type: ignore[union-attr]
+        # Texts of one length have no padding to skip, and share too few prefixes for `encode_rows` to gain.
+        summaries = network.encoder(batch) if self.summaries is None else self.summaries[rows]  # type: ignore[misc]
         posterior = network.posterior(summaries)
         return network.decoder.token_losses(batch, posterior.sample(noise)).sum(1), posterior.kl_by_dimension()
 

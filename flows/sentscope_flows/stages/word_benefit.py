@@ -11,5 +11,6 @@ from sentscope_flows.opening import open_encoder, sign
 
 def run(job: Job) -> None:
     model, language_model = (cast(TextVAE, open_encoder(job, key)) for key in (job.key, job.cell.language_model.key))
-    analyze_vae(model, language_model, layout.CORPUS_TOKENS / job.cell.corpus, job.out, job.settings.analysis)
+    tokens = layout.CORPUS_TOKENS / job.cell.corpus
+    analyze_vae(model, language_model, tokens, job.out, job.settings.analysis, job.cell.name)
     sign(job.key, job.out)

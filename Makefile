@@ -1,5 +1,6 @@
 # make run [PROFILE=laptop]   set up .venv, then run the whole pipeline
 # make test                   set up .venv with the extras, then lint, type-check and test
+# make bench [ONLY=name]      time the fast paths against the papers' way of doing each job
 
 PYTHON ?= python3
 PROFILE ?=
@@ -10,7 +11,7 @@ INSTALL := uv pip install --quiet --compile-bytecode --python .venv/bin/python -
 # PyPI's torch for Linux brings gigabytes of CUDA libraries, which are of use only with an NVIDIA GPU.
 TORCH_INDEX ?= $(if $(shell nvidia-smi -L 2>/dev/null | grep '^GPU'),,https://download.pytorch.org/whl/cpu)
 
-.PHONY: run test lint lock
+.PHONY: run bench test lint lock
 
 run: .venv/installed
 ifeq ($(PROFILE),)
@@ -23,6 +24,9 @@ endif
 
 test: lint
 	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses auto --maxprocesses 4 --dist loadfile
+
+bench: .venv/installed
+	"$(BIN)/python" -m benchmarks $(ONLY)
 
 lint: .venv/extras
 	"$(BIN)/ruff" check

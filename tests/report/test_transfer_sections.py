@@ -65,7 +65,7 @@ def test_findings_follow_from_the_numbers(subjects):
     assert "best baseline, wide is better on demo-topic, demo-sentiment." in findings
     assert "Against twin, wide cannot be told apart on demo-topic, demo-sentiment, demo-similarity." in findings
     assert "On 3 of 3 transfer tasks the best score cannot be told apart" in findings
-    assert "50% of the test rows of demo-topic have a text that wide trained on" in findings
+    assert "50% of demo-topic (wide)" in findings
 
 
 def test_vae_cells_are_summarised_over_seeds(subjects):

@@ -113,5 +113,5 @@ def _compare(groups: list[Group], subject: tuple[str, str], reference: tuple[str
         return f"With {group.full_name}, {gains} {numbers} for {others}, compared with a language model."
     return (
         f"In {clear} of {len(pairs)} VAE settings, {gains} clearly more from the latent than {others}; "
-        f"the strongest case is {numbers}, for {group.full_name}."
+        f"the {'strongest case is' if clear else 'nearest comes to'} {numbers}, for {group.full_name}."
     )

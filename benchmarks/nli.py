@@ -1,0 +1,44 @@
+"""Training BiLSTM-max on SNLI over frozen vectors: our default recipe against the paper's batches."""
+
+import numpy as np
+
+from benchmarks import data
+from benchmarks.plain_infersent import BATCH_SIZE, PlainNLI
+from benchmarks.steps import rows_per_second
+from benchmarks.timing import Timing, timed
+from sentscope.data.input_vectors import InputVectors
+from sentscope.data.schemas import read_split
+from sentscope.models.device import choose_device
+from sentscope.models.nli import NLIConfig, NLINetwork
+from sentscope.training.nli import NLIObjective, Pairs
+from sentscope.training.nli_config import NLI_RECIPES
+
+
+def wide() -> Timing:
+    return _compare(4096, our_steps=12, their_steps=6)
+
+
+def narrow() -> Timing:
+    return _compare(512, our_steps=120, their_steps=80)
+
+
+def _compare(dim: int, our_steps: int, their_steps: int) -> Timing:
+    vectors, table, recipe = (
+        InputVectors.load(data.snli()).table,
+        read_split(data.snli(), "train"),
+        NLI_RECIPES["default"],
+    )
+    network = NLINetwork(NLIConfig("bilstm-max", *vectors.shape, dim, ["0", "1", "2"]), recipe.dropout)
+    network.encoder.embedding.requires_grad_(False)
+    pairs = Pairs(table)
+    ours = rows_per_second(NLIObjective(network.to(choose_device()), pairs, pairs, by_premise=True), recipe, our_steps)
+
+    plain, columns = (
+        PlainNLI(vectors, dim).to(choose_device()),
+        table.select(["premise_tokens", "hypothesis_tokens", "label"]),
+    )
+    rows = np.random.default_rng(0).choice(len(table), (1 + their_steps, BATCH_SIZE), replace=False)
+    first, *batches = (list(columns.take(batch).to_pydict().values()) for batch in rows)
+    plain.step(*first)
+    seconds, _ = timed(lambda: [plain.step(*batch) for batch in batches])
+    return Timing(ours, their_steps * BATCH_SIZE / seconds, "pairs/s")

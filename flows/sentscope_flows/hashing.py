@@ -1,10 +1,9 @@
 """Content hashes: of values, of files, and of the code that a stage uses."""
 
-import ast
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,9 @@ from typing import Any
 import sentscope
 
 _ROOTS = {"sentscope": Path(sentscope.__file__).parent, "sentscope_flows": Path(__file__).parent}
+_IMPORT = re.compile(r"^ *(?:from|import) (sentscope[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
+_FOR_TYPES_ALONE = re.compile(r"^if TYPE_CHECKING:\n(?:(?: .*)?\n)*", re.MULTILINE)
+_RESOURCE = re.compile(r'joinpath\("([\w.-]+)"\)')  # a file that lies beside a module, such as a template
 
 
 def hash_of(value: Any) -> str:
@@ -27,55 +29,49 @@ def hash_of_folder(folder: Path) -> str:
     return hash_of({file.name: hash_of_file(file) for file in folder.iterdir()})
 
 
-def code_files(module: str) -> list[str]:
-    """The files of `module` and of all that it imports from our two packages, however indirectly or lazily."""
-    found, waiting = set(), [module]
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            waiting += _imports(name)
-    sources = {name.replace(".", "/") + ".py" for name in found}
-    return sorted(sources | {resource for source in sources for resource in _resources(source)})
+class Code:
+    """The installed source, read once. Patterns find its imports: parsing it all would slow every `dvc repro`."""
+
+    def __init__(self) -> None:
+        self._text, self._hash, self._needs = cache(self._read), cache(self._hash_of), cache(self._find_needs)
+        self._files = {
+            path.relative_to(root.parent).as_posix() for root in _ROOTS.values() for path in root.rglob("*.*")
+        }
+
+    def used_by(self, module: str) -> list[str]:
+        """The files of `module` and of all that it imports from our two packages, however indirectly or lazily."""
+        found, waiting = set(), [_file_of(module)]
+        while waiting:
+            if (file := waiting.pop()) not in found:
+                found.add(file)
+                waiting += self._needs(file)
+        return sorted(found)
+
+    def hashes(self, files: Iterable[str]) -> dict[str, str]:
+        return {file: self._hash(file) for file in files}
+
+    def _read(self, file: str) -> str:
+        """As text, so that git's line endings on another system change nothing."""
+        return _installed(file).read_text(encoding="utf-8")
+
+    def _hash_of(self, file: str) -> str:
+        return hash_of(self._text(file))
+
+    def _find_needs(self, file: str) -> list[str]:
+        source = _FOR_TYPES_ALONE.sub("", self._text(file))
+        modules = [
+            module + ending
+            for module, names in _IMPORT.findall(source)
+            for ending in ("", *(f".{name}" for name in re.findall(r"\w+", names)))
+        ]
+        resources = [f"{file.rpartition('/')[0]}/{name}" for name in _RESOURCE.findall(source)]
+        return [needed for needed in (*map(_file_of, modules), *resources) if needed in self._files]
 
 
-def hash_of_code(files: Iterable[str]) -> dict[str, str]:
-    """Read as text, so that git's line endings on another system change nothing."""
-    return {file: hash_of(_installed(file).read_text(encoding="utf-8")) for file in files}
+def _file_of(module: str) -> str:
+    return module.replace(".", "/") + ".py"
 
 
 def _installed(file: str) -> Path:
     package, _, rest = file.partition("/")
     return _ROOTS[package] / rest
-
-
-@cache
-def _source(file: str) -> str:
-    return _installed(file).read_text(encoding="utf-8")
-
-
-@cache
-def _imports(module: str) -> list[str]:
-    names = _imported_names(ast.parse(_source(module.replace(".", "/") + ".py")).body)
-    ours = (name for name in names if name.partition(".")[0] in _ROOTS and "." in name)
-    return [name for name in ours if _installed(name.replace(".", "/") + ".py").is_file()]
-
-
-def _imported_names(statements: list[ast.stmt]) -> Iterator[str]:
-    for statement in statements:
-        match statement:
-            case ast.Import(names):
-                yield from (alias.name for alias in names)
-            case ast.ImportFrom(str(module), names):
-                yield from [module, *(f"{module}.{alias.name}" for alias in names)]
-            case ast.If(ast.Name("TYPE_CHECKING")):
-                pass
-            case _:
-                for block in ("body", "orelse", "finalbody", "handlers", "cases"):
-                    yield from _imported_names(getattr(statement, block, []))
-
-
-@cache
-def _resources(source: str) -> list[str]:
-    """The files beside a module that it reads, such as a template."""
-    names = re.findall(r'joinpath\("([\w.-]+)"\)', _source(source))
-    return [f"{source.rpartition('/')[0]}/{name}" for name in names]

@@ -11,7 +11,7 @@ from sentscope.errors import SentscopeError
 from sentscope.storage import read_json, whole
 from sentscope_flows import layout
 from sentscope_flows.catalogue import list_models
-from sentscope_flows.hashing import hash_of_code
+from sentscope_flows.hashing import Code
 from sentscope_flows.job import Job
 from sentscope_flows.locks import output_lock
 from sentscope_flows.params import load_settings
@@ -41,7 +41,7 @@ def run_stage(stage: str, destination: Path) -> None:
 
 def _require_fingerprinted_code(stage: str) -> None:
     recorded = read_json(layout.FINGERPRINTS / "code" / stage)
-    if hash_of_code(recorded) != recorded:
+    if Code().hashes(recorded) != recorded:
         raise SentscopeError(f"The code of the stage {stage} changed after the run began. Run again.")
 
 

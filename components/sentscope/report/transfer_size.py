@@ -21,7 +21,7 @@ def size_figure(subjects: list[Subject]) -> Figure | None:
         if measure := subject.find(*shared):
             series[_label(subject.card), subject.card.family].append((subject.card.dim or 0, measure))
     sizes = sorted({dim for points in series.values() for dim, _ in points})
-    if sum(map(len, series.values())) < 2:
+    if len(sizes) < 2:
         return None
 
     with mpl.rc_context(STYLE):

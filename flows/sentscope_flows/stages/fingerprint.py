@@ -12,7 +12,7 @@ from sentscope.evaluation.tasks import task_origin
 from sentscope.models.specs import Spec, origin_of_vectors
 from sentscope.storage import read_json, whole, write_json
 from sentscope_flows import layout
-from sentscope_flows.hashing import code_files, hash_of, hash_of_code, hash_of_file
+from sentscope_flows.hashing import Code, hash_of, hash_of_file
 from sentscope_flows.job import Job
 from sentscope_flows.pruning import prune
 from sentscope_flows.settings import Settings
@@ -50,9 +50,10 @@ def write_fingerprints(settings: Settings, out: Path) -> None:
     write_json(out / "vectors", vectors)
     hashes.save()
 
+    code = Code()
     for stage in pkgutil.iter_modules([str(Path(__file__).parent)]):
         if stage.name != "fingerprint":
-            write_json(out / "code" / stage.name, hash_of_code(code_files(f"{__package__}.{stage.name}")))
+            write_json(out / "code" / stage.name, code.hashes(code.used_by(f"{__package__}.{stage.name}")))
 
 
 def _origin(spec: str) -> tuple[str, list[Path]]:

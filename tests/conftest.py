@@ -2,6 +2,8 @@ import os
 import shutil
 from pathlib import Path
 
+# It reads HF_ENDPOINT once, which must not be while a test points that at its own server.
+import huggingface_hub.constants  # noqa: F401
 import pytest
 from hypothesis import settings
 

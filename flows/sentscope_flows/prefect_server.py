@@ -1,13 +1,14 @@
-"""A Prefect server for the length of one run, where the user has configured none."""
+"""A Prefect server for the length of one `sentscope run`, where the user has configured none."""
 
 import multiprocessing
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from prefect.context import refresh_global_settings_context
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
-from prefect.settings import PREFECT_API_URL, temporary_settings
+from prefect.settings import PREFECT_API_URL
 
 from sentscope.errors import SentscopeError
 from sentscope_flows.loopback import HOST, free_port, wait_until_listening
@@ -26,8 +27,10 @@ def prefect_server() -> Iterator[None]:
     try:
         if not wait_until_listening(port, server.is_alive):
             raise SentscopeError("Prefect's server did not start. `dvc repro` runs the same stages without it.")
-        with temporary_settings({PREFECT_API_URL: f"http://{HOST}:{port}/api"}):
-            yield
+        # `temporary_settings` would not reach Prefect's background threads, which would start a server of their own.
+        os.environ["PREFECT_API_URL"] = f"http://{HOST}:{port}/api"
+        refresh_global_settings_context()
+        yield
     finally:
         APILogWorker.drain_all()
         EventsWorker.drain_all()

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import time
 from functools import partial
 
@@ -79,6 +80,15 @@ def test_bad_settings_stop_both_routes_before_any_work(workspace):
     for command in (["dvc", "repro"], ["sentscope", "run"]):
         assert "vae.model.hiden: unknown key. Did you mean 'hidden'?" in workspace.run(*command, fails=True)
     assert (workspace.root / "artifacts/models" / CELL.format(2)).exists()
+
+
+def test_a_tracking_server_that_is_down_stops_nothing(workspace):
+    with socket.socket() as never_listening:
+        never_listening.bind(("127.0.0.1", 0))
+        workspace.environment["MLFLOW_TRACKING_URI"] = f"http://127.0.0.1:{never_listening.getsockname()[1]}"
+        output = workspace.run("sentscope", "run")
+    assert "MLflow was not updated" in output
+    assert "Nothing to do." in output
 
 
 def wait_for(condition):

@@ -1,6 +1,7 @@
 """Writing records to MLflow."""
 
 import logging
+import os
 import sqlite3
 import time
 from collections.abc import Iterable
@@ -29,6 +30,8 @@ class Store:
     def __init__(self, uri: str) -> None:
         for chatty in ("mlflow", "alembic"):
             logging.getLogger(chatty).setLevel(logging.WARNING)
+        # MLflow's default is to retry a dead server for minutes, and the next sync will try again anyway.
+        os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         layout.MLFLOW.mkdir(parents=True, exist_ok=True)
         self.client = MlflowClient(uri)
         embedded = uri.endswith(str(layout.MLFLOW_DATABASE.resolve()))

@@ -10,12 +10,13 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
-# Read once, so that no test sees the variable unless it asks for it.
-MIRROR = os.environ.pop("SENTSCOPE_DATA", None)
+MIRROR = os.environ.get("SENTSCOPE_DATA")
 
 
 @pytest.fixture(autouse=True, scope="session")
-def private_cache(tmp_path_factory):
+def private_data(tmp_path_factory):
+    """No test sees real data unless it asks. Done at import, this would hide it from pytest-xdist's workers."""
+    os.environ.pop("SENTSCOPE_DATA", None)
     os.environ["SENTSCOPE_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 PARAMS = Path("params.yaml")
-GRAPH = Path("dvc.yaml")
 LOCK_FILE = Path("dvc.lock")
 
 FINGERPRINTS = Path("artifacts/fingerprints")

@@ -41,7 +41,7 @@ class SentenceEncoder(nn.Module):
 
     @property
     def shares_prefixes(self) -> bool:
-        """On a GPU, cuDNN's recurrence is the faster."""
+        """The trie takes many small steps, which suits a CPU; a GPU uses cuDNN's fused recurrence."""
         return self.architecture.layer == "lstm" and self.device.type == "cpu"
 
     def encode_rows(self, table: TokenTable, rows: np.ndarray, products: Sequence[Product] = ()) -> Tensor:

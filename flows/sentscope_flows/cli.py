@@ -51,7 +51,11 @@ def _parser() -> ArgumentParser:
     run = command("run", "pipeline", "run this workspace's stale stages in parallel, through Prefect")
     run.add_argument("flow", nargs="?", choices=GOALS, default="pipeline", metavar="FLOW", help=", ".join(GOALS))
     run.add_argument("--workers", type=_count, metavar="N", help="stages at once (default: one per core, up to 4)")
+    run.add_argument("--scheduler", metavar="ADDRESS", help="run the stages on the workers of this Dask scheduler")
     run.add_argument("--dry-run", action="store_true", help="list what would run, and why")
+
+    serve = command("serve", "serve", "offer this workspace's flows as Prefect deployments")
+    serve.add_argument("--port", type=int, help="of the Prefect server, if one is started (default: 4200, or any free)")
 
     ui = command("ui", "ui", "compare this workspace's runs in MLflow")
     ui.add_argument("--port", type=int, help="default: 5000, or any free one")
@@ -93,6 +97,10 @@ def _parser() -> ArgumentParser:
     interpolate.add_argument("first", metavar="TEXT")
     interpolate.add_argument("second", metavar="TEXT")
     interpolate.add_argument("--steps", type=_count, default=7)
+
+    export = command("export", "export", "save a trained encoder as an MLflow model")
+    export.add_argument("model", type=Path, metavar="MODEL")
+    export.add_argument("-o", "--out", type=Path, required=True, metavar="DIR")
 
     stage = command("stage", "pipeline", "run one stage; dvc.yaml calls this")
     stage.add_argument("module")

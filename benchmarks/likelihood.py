@@ -11,7 +11,6 @@ from benchmarks.timing import Timing, timed
 from benchmarks.vae import CELL
 from sentscope.analysis.decoding import beam_search
 from sentscope.analysis.likelihood import importance_weighted_losses
-from sentscope.data.batches import Batch
 from sentscope.data.schemas import read_split
 from sentscope.data.tokenizer import END, START
 from sentscope.models.decoders import LSTMDecoder
@@ -48,7 +47,10 @@ def bound_and_beam() -> Timing:
 def _bound(decoder: LSTMDecoder, text: np.ndarray, posterior: Posterior) -> float:
     z = posterior[[0] * SAMPLES].sample()
     tokens = torch.tensor(text, dtype=torch.long, device=z.device).expand(SAMPLES, -1)
-    losses = decoder.token_losses(Batch(tokens, tokens.new_full((SAMPLES,), len(text))), z).sum(1)
+    inputs = torch.cat([decoder.embedding(tokens[:, :-1]), z[:, None].expand(-1, len(text) - 1, -1)], dim=2)
+    cell = decoder.first_cell(z)[None]
+    states, _ = decoder.lstm(inputs, (cell.tanh(), cell))
+    losses = -decoder.output(states.flatten(0, 1), tokens[:, 1:].flatten()).output.view(SAMPLES, -1).sum(1)
     log_weights = Posterior(0 * z, 0 * z).log_density(z) - posterior.log_density(z) - losses
     return math.log(SAMPLES) - log_weights.logsumexp(0).item()
 

@@ -2,7 +2,9 @@ import pytest
 import torch
 
 from sentscope.data.batches import Batch
-from sentscope.models.decoders import AdaptiveSoftmax, LSTMDecoder, UnigramDecoder
+from sentscope.models.decoders import LSTMDecoder, UnigramDecoder
+from sentscope.models.layers import Dropout
+from sentscope.models.softmax import AdaptiveSoftmax, output_layer
 
 BATCH = Batch(torch.tensor([[2, 5000, 700, 3], [2, 9, 3, 0]]), torch.tensor([4, 3]))
 
@@ -27,3 +29,32 @@ def test_the_unigram_decoder_ignores_order():
     losses = decoder.token_losses(Batch(torch.tensor([[2, 7, 8, 3], [2, 8, 7, 3]]), torch.tensor([4, 4])), z)
     torch.testing.assert_close(losses[0], losses[1, [1, 0, 2]])
     assert decoder.token_losses(BATCH, z)[1, 2] == 0
+
+
+@pytest.mark.parametrize("adaptive", [False, True])
+@pytest.mark.parametrize("targets", [[0, 511, 512, 2559, 2560, 5999], [3, 4, 5, 6, 7, 8]])
+def test_the_output_layers_have_the_losses_and_gradients_of_torchs_own(adaptive, targets):
+    torch.manual_seed(0)
+    layer, targets = output_layer(16, 6000, adaptive).double(), torch.tensor(targets)
+    hidden, weights = (100 * torch.randn(6, 16).double()).requires_grad_(), torch.randn(6).double()
+    ours, plain = layer.losses(hidden, targets), -layer.log_probabilities(hidden)[range(6), targets]
+    torch.testing.assert_close(ours, plain)
+    inputs = [hidden, *layer.parameters()]
+    torch.testing.assert_close(
+        *(torch.autograd.grad(losses @ weights, inputs, materialize_grads=True) for losses in (ours, plain))
+    )
+
+
+@pytest.mark.parametrize("decoder", [LSTMDecoder(6000, 8, 16, 3, True, 0.5), UnigramDecoder(6000, 16, 3, 0.5)])
+def test_many_samples_of_a_text_cost_what_each_does_alone(decoder):
+    tokens, z = torch.tensor([[2, 5000, 700, 3], [2, 9, 8, 3]]), torch.randn(2, 5, 3)
+    batch = Batch(tokens.repeat_interleave(5, dim=0), torch.full((10,), 4))
+    alone = decoder.eval().token_losses(batch, z.flatten(0, 1)).sum(1)
+    torch.testing.assert_close(decoder.sampled_losses(tokens, z), alone.view(2, 5))
+
+
+def test_dropout_drops_its_share_and_keeps_the_mean():
+    torch.manual_seed(0)
+    dropped = Dropout(0.2)(torch.ones(100_000))
+    assert dropped.unique().tolist() == [0, 1.25]
+    assert dropped.mean().item() == pytest.approx(1, abs=0.01)

@@ -18,23 +18,20 @@ def importance_weighted_losses(decoder: Decoder, tokens: TokenTable, posterior: 
     device, noise = posterior.mean.device, torch.Generator().manual_seed(0)
     zero = torch.zeros_like(posterior.mean[0])
     prior = Posterior(zero, zero)
-    # A draw is one sample for one text. Batches hold draws of a single length, so nothing is padded.
+    at_once = tokens_at_once(device) // 4
+    # A batch holds texts of a single length, so nothing is padded.
     batches = [
-        draws
+        rows
         for length in np.unique(tokens.lengths)
-        for draws in split_every(
-            (np.flatnonzero(tokens.lengths == length)[:, None] * samples + np.arange(samples)).ravel(),
-            max(1, tokens_at_once(device) // int(length - 1)),
-        )
+        for rows in split_every(np.flatnonzero(tokens.lengths == length), max(1, at_once // samples))
     ]
-    log_weights = torch.empty(len(tokens) * samples, device=device)
-    for draws in progress(batches, "likelihood"):
-        rows = draws // samples
-        proposal = posterior[rows]
-        z = proposal.sample(noise)
-        log_likelihood = -decoder.token_losses(tokens.batch(rows, device), z).sum(1)
-        log_weights[draws] = log_likelihood + prior.log_density(z) - proposal.log_density(z)
-    return math.log(samples) - log_weights.view(-1, samples).cpu().double().logsumexp(1).numpy()
+    log_weights = torch.empty(len(tokens), samples, device=device)
+    for rows in progress(batches, "likelihood"):
+        proposal = posterior[rows[:, None].repeat(samples, axis=1)]
+        z, texts = proposal.sample(noise), tokens.batch(rows, device).tokens.long()
+        losses = torch.cat([decoder.sampled_losses(texts, part) for part in z.split(at_once, 1)], 1)
+        log_weights[rows] = prior.log_density(z) - proposal.log_density(z) - losses
+    return math.log(samples) - log_weights.cpu().double().logsumexp(1).numpy()
 
 
 def perplexity(text_losses: np.ndarray, tokens: TokenTable) -> Estimate:

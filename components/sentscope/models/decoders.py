@@ -1,31 +1,14 @@
 """Decoders: p(text | z). A text's targets are its words and then the end marker."""
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sentscope.data.batches import Batch
-
-# Ids are ordered by frequency, so most targets fall in the adaptive softmax's small head.
-_ADAPTIVE_CUTOFFS = (512, 2560)
+from sentscope.models.layers import Dropout
+from sentscope.models.softmax import FullSoftmax, output_layer
+from sentscope.models.trie_lstm import advance
 
 State = tuple[Tensor, Tensor]
-
-
-class FullSoftmax(nn.Linear):
-    def log_probabilities(self, hidden: Tensor) -> Tensor:
-        return self(hidden).log_softmax(-1)
-
-    def losses(self, hidden: Tensor, targets: Tensor) -> Tensor:
-        return F.cross_entropy(self(hidden), targets, reduction="none")
-
-
-class AdaptiveSoftmax(nn.AdaptiveLogSoftmaxWithLoss):
-    def log_probabilities(self, hidden: Tensor) -> Tensor:
-        return self.log_prob(hidden)
-
-    def losses(self, hidden: Tensor, targets: Tensor) -> Tensor:
-        return -self(hidden, targets).output
 
 
 class LSTMDecoder(nn.Module):
@@ -38,13 +21,8 @@ class LSTMDecoder(nn.Module):
         self.embedding = nn.Embedding(vocabulary_size, embedding_dim)
         self.first_cell = nn.Linear(latent_size, hidden, bias=False) if latent_size else None
         self.lstm = nn.LSTM(embedding_dim + latent_size, hidden, batch_first=True)
-        self.dropout = nn.Dropout(dropout)
-        self.output: FullSoftmax | AdaptiveSoftmax
-        cutoffs = [cutoff for cutoff in _ADAPTIVE_CUTOFFS if 2 * cutoff <= vocabulary_size]
-        if adaptive and cutoffs:
-            self.output = AdaptiveSoftmax(hidden, vocabulary_size, cutoffs, div_value=2, head_bias=True)
-        else:
-            self.output = FullSoftmax(hidden, vocabulary_size)
+        self.dropout = Dropout(dropout)
+        self.output = output_layer(hidden, vocabulary_size, adaptive)
 
     def token_losses(self, batch: Batch, z: Tensor) -> Tensor:
         """The loss in nats of each target, given the true words before it: (texts, steps - 1), zero at padding."""
@@ -54,6 +32,24 @@ class LSTMDecoder(nn.Module):
         hidden = self.dropout(states.flatten(0, 1).index_select(0, places))
         losses = self.output.losses(hidden, batch.tokens[:, 1:].flatten()[places])
         return losses.new_zeros(is_target.shape).masked_scatter(is_target, losses)
+
+    @torch.no_grad()
+    def sampled_losses(self, tokens: Tensor, z: Tensor) -> Tensor:
+        """The losses (texts, samples) of unpadded texts under each of their z, which is (texts, samples, latent size).
+
+        What a word adds to the gates is computed once for all samples, and what z adds once for all steps.
+        """
+        assert self.first_cell is not None
+        input_weight, weight, *biases = self.lstm.parameters()
+        word_weight, z_weight = input_weight.split([self.embedding.embedding_dim, z.shape[-1]], dim=1)
+        from_words, from_z = self.embedding(tokens) @ word_weight.T + sum(biases), z @ z_weight.T
+        cell = self.first_cell(z).flatten(0, 1)
+        state, losses = cell.tanh(), cell.new_zeros(len(cell))
+        for step in range(tokens.shape[1] - 1):
+            gates = (from_z + from_words[:, step, None]).flatten(0, 1).addmm_(state, weight.T)
+            advance(gates, cell, cell, state)
+            losses += self.output.losses(state, tokens[:, step + 1].repeat_interleave(z.shape[1]))
+        return losses.view(z.shape[:2])
 
     def step(self, previous: Tensor, z: Tensor, state: State | None) -> tuple[Tensor, State]:
         """Log-probabilities of the token after `previous` (texts,), and the new state: two (1, texts, hidden)."""
@@ -75,8 +71,12 @@ class UnigramDecoder(nn.Module):
 
     def __init__(self, vocabulary_size: int, hidden: int, latent_size: int, dropout: float) -> None:
         super().__init__()
-        self.hidden = nn.Sequential(nn.Linear(latent_size, hidden), nn.Dropout(dropout), nn.ReLU())
+        self.hidden = nn.Sequential(nn.Linear(latent_size, hidden), Dropout(dropout), nn.ReLU())
         self.output = FullSoftmax(hidden, vocabulary_size)
 
     def token_losses(self, batch: Batch, z: Tensor) -> Tensor:
         return -self.output.log_probabilities(self.hidden(z)).gather(1, batch.tokens[:, 1:]) * batch.mask[:, 1:]
+
+    def sampled_losses(self, tokens: Tensor, z: Tensor) -> Tensor:
+        targets = tokens[:, None, 1:].expand(-1, z.shape[1], -1)
+        return -self.output.log_probabilities(self.hidden(z)).gather(2, targets).sum(2)

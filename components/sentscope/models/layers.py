@@ -74,6 +74,13 @@ class Convolutions(nn.Module):
         return torch.cat(outputs[1:], dim=1).transpose(1, 2)
 
 
+class Dropout(nn.Dropout):
+    """On a CPU, uniform numbers take a third of the time of the Bernoulli draws that `nn.Dropout` makes."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values * torch.rand_like(values).ge_(self.p).div_(1 - self.p) if self.training and self.p else values
+
+
 class NoLayer(nn.Module):
     """For a bag of words."""
 

@@ -27,6 +27,14 @@ def lstm_states(lstm: nn.LSTM, embedding: nn.Embedding, trie: Trie, recurrent: P
     return _forward(trie, *inputs, recurrent=recurrent)[0]  # type: ignore[arg-type]
 
 
+def advance(gates: Tensor, earlier_cells: Tensor, cells: Tensor, states: Tensor) -> None:
+    """One step of an LSTM: squashes the `gates` in place, and fills `cells` and `states`."""
+    gates[:, : 2 * cells.shape[1]].sigmoid_()
+    let_in, keep, new, let_out = gates.chunk(4, dim=1)
+    torch.mul(keep, earlier_cells, out=cells).addcmul_(let_in, new.tanh_())
+    torch.tanh(cells, out=states).mul_(let_out.sigmoid_())
+
+
 def _forward(
     trie: Trie,
     words: Tensor,
@@ -45,11 +53,8 @@ def _forward(
         if step.parents[0]:  # the empty prefix adds nothing
             earlier = states.index_select(0, step.parents)
             gates += _for_each_child(recurrent(earlier) if recurrent else product(earlier, weight), step.slots)
-        gates[:, : 2 * hidden].sigmoid_()
-        let_in, keep, new, let_out = gates.chunk(4, dim=1)
         earlier_cells = _for_each_child(cells.index_select(0, step.parents), step.slots)
-        cell = torch.mul(keep, earlier_cells, out=cells[step.nodes]).addcmul_(let_in, new.tanh_())
-        torch.tanh(cell, out=states[step.nodes]).mul_(let_out.sigmoid_())
+        advance(gates, earlier_cells, cells[step.nodes], states[step.nodes])
         if gates_by_step is not None:
             gates_by_step.append(gates)
     return states, cells

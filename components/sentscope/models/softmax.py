@@ -1,0 +1,61 @@
+"""Output layers: from a decoder's states to a distribution over the vocabulary."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+# Ids are ordered by frequency, so most targets fall in the adaptive softmax's small head.
+_ADAPTIVE_CUTOFFS = (512, 2560)
+
+
+class FullSoftmax(nn.Linear):
+    def log_probabilities(self, hidden: Tensor) -> Tensor:
+        return self(hidden).log_softmax(-1)
+
+    def losses(self, hidden: Tensor, targets: Tensor) -> Tensor:
+        return _CrossEntropy.apply(hidden, self.weight, self.bias, targets)
+
+
+class AdaptiveSoftmax(nn.AdaptiveLogSoftmaxWithLoss):
+    def log_probabilities(self, hidden: Tensor) -> Tensor:
+        return self.log_prob(hidden)
+
+    def losses(self, hidden: Tensor, targets: Tensor) -> Tensor:
+        """A rare word costs what its cluster does in the head, and what it does within the cluster."""
+        clusters = torch.bucketize(targets, targets.new_tensor(self.cutoffs), right=True)
+        in_head = torch.where(clusters > 0, self.shortlist_size - 1 + clusters, targets)
+        losses = _CrossEntropy.apply(hidden, self.head.weight, self.head.bias, in_head)
+        for index, (narrowing, words) in enumerate(self.tail):  # type: ignore[misc]
+            if len(rows := (clusters == index + 1).nonzero().squeeze(1)):
+                narrowed, in_cluster = narrowing(hidden.index_select(0, rows)), targets[rows] - self.cutoffs[index]
+                losses = losses.index_add(0, rows, _CrossEntropy.apply(narrowed, words.weight, None, in_cluster))
+        return losses
+
+
+def output_layer(hidden: int, vocabulary_size: int, adaptive: bool) -> FullSoftmax | AdaptiveSoftmax:
+    cutoffs = [cutoff for cutoff in _ADAPTIVE_CUTOFFS if 2 * cutoff <= vocabulary_size]
+    if adaptive and cutoffs:
+        return AdaptiveSoftmax(hidden, vocabulary_size, cutoffs, div_value=2, head_bias=True)
+    return FullSoftmax(hidden, vocabulary_size)
+
+
+class _CrossEntropy(torch.autograd.Function):
+    """A linear layer and its cross-entropy. It makes one array of the logits' size, where torch's own makes four."""
+
+    @staticmethod
+    def forward(context: Any, hidden: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor) -> Tensor:
+        logits, columns = hidden @ weight.T, targets[:, None]
+        if bias is not None:
+            logits += bias
+        losses = -torch.log_softmax(logits, 1, out=logits).gather(1, columns)
+        if any(context.needs_input_grad):
+            errors = logits.exp_().scatter_add_(1, columns, torch.full_like(losses, -1))
+            context.save_for_backward(hidden, weight, errors)
+        return losses.squeeze(1)
+
+    @staticmethod
+    def backward(context: Any, *given: Tensor) -> tuple[Tensor | None, ...]:
+        hidden, weight, errors = context.saved_tensors
+        d_bias = given[0] @ errors if context.needs_input_grad[2] else None
+        return (errors @ weight).mul_(given[0][:, None]), errors.T @ (hidden * given[0][:, None]), d_bias, None

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
@@ -7,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
 from sentscope.evaluation import logistic
+from sentscope.evaluation.device_matrix import DeviceMatrix
 from sentscope.evaluation.folds import stratified_folds, training_masks
 
 
@@ -61,3 +63,13 @@ def test_folds_are_scikit_learns(labels, count, seed):
     folds = stratified_folds(labels, count, seed)
     for fold, (_, held_out) in enumerate(StratifiedKFold(count, shuffle=True, random_state=seed).split(labels, labels)):
         assert np.flatnonzero(folds == fold).tolist() == held_out.tolist()
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_features_kept_on_the_device_give_the_same_classifiers(classes, monkeypatch):
+    features, labels = noisy_classes(300, 20, classes)
+    expected = logistic.fit(features, labels, [0.1, 4.0])
+    monkeypatch.setattr(logistic, "WORTH_A_GPU", 0)
+    if not torch.cuda.is_available():
+        monkeypatch.setattr(DeviceMatrix, "if_there_is_room", lambda array: DeviceMatrix(torch.from_numpy(array)))
+    np.testing.assert_allclose(logistic.fit(features, labels, [0.1, 4.0]).weights, expected.weights, atol=0.02)

@@ -58,3 +58,11 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     dropped = Dropout(0.2)(torch.ones(100_000))
     assert dropped.unique().tolist() == [0, 1.25]
     assert dropped.mean().item() == pytest.approx(1, abs=0.01)
+
+
+def test_computing_every_place_as_a_gpu_does_changes_no_loss(monkeypatch):
+    decoder, z = LSTMDecoder(6000, 8, 16, 3, True, dropout=0), torch.randn(2, 3)
+    picked = decoder.token_losses(BATCH, z)
+    for module in ("decoders", "softmax"):
+        monkeypatch.setattr(f"sentscope.models.{module}.worth_computing", lambda wanted: torch.arange(len(wanted)))
+    torch.testing.assert_close(decoder.token_losses(BATCH, z), picked)

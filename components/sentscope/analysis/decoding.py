@@ -26,12 +26,15 @@ def sample_words(
     """Draw each word from the decoder's distribution. `noise` is a CPU generator."""
     texts = []
     for part in z.split(_rows_at_once(z)):
-        written, state = torch.full((len(part), 1), START), None
-        while written.shape[1] <= max_words and not (written == END).any(1).all():
-            log_probabilities, state = _next(decoder, written[:, -1].to(z.device), part, state)
-            shares = (log_probabilities.cpu().double() / temperature).softmax(1)
-            written = torch.cat([written, torch.multinomial(shares, 1, generator=noise)], dim=1)
-        texts += _before_the_end(written[:, 1:])
+        written = torch.full((len(part), max_words), END, device=z.device)
+        unfinished, words, state = torch.arange(len(part), device=z.device), torch.full_like(written[:, 0], START), None
+        for step in range(max_words):
+            log_probabilities, state = _next(decoder, words, part[unfinished], state)
+            written[unfinished, step] = words = _drawn(log_probabilities, temperature, noise)
+            if not (going := words != END).any():
+                break
+            unfinished, words, state = unfinished[going], words[going], (state[0][:, going], state[1][:, going])
+        texts += _before_the_end(written)
     return texts
 
 
@@ -77,6 +80,14 @@ def _next(decoder: LSTMDecoder, previous: Tensor, z: Tensor, state: State | None
     log_probabilities, state = decoder.step(previous, z, state)
     log_probabilities[:, _NEVER_WRITTEN] = -torch.inf
     return log_probabilities, state
+
+
+def _drawn(log_probabilities: Tensor, temperature: float, noise: torch.Generator) -> Tensor:
+    """One random number a row, where `torch.multinomial` draws one for every word of the vocabulary."""
+    below_best = log_probabilities - log_probabilities.amax(1, keepdim=True)
+    totals = below_best.div_(max(temperature, 1e-30)).exp_().cumsum_(1)
+    heights = (1 - torch.rand(len(totals), 1, generator=noise)).to(totals.device) * totals[:, -1:]
+    return torch.searchsorted(totals, heights).squeeze(1)
 
 
 def _before_the_end(written: Tensor) -> list[np.ndarray]:

@@ -52,10 +52,12 @@ class TokenTable:
         lengths = self.lengths[rows]
         steps = np.arange(max(1, lengths.max()))
         places = np.where(steps < lengths[:, None], self.starts[rows, None] + steps, -1)
-        parts = self.ids[places], lengths.clip(1)
-        return Batch(
-            *(torch.from_numpy(part).to(device, non_blocking=str(device).startswith("cuda")) for part in parts)
-        )
+        return Batch(sent(self.ids[places], device), sent(lengths.clip(1), device))
+
+
+def sent(values: np.ndarray, device: torch.device | str) -> torch.Tensor:
+    """On the device, without waiting for the work that a GPU has queued."""
+    return torch.from_numpy(values).to(device, non_blocking=str(device).startswith("cuda"))
 
 
 def length_groups(lengths: np.ndarray, max_tokens: int = 8192, narrowest: int = _NARROWEST_GROUP) -> list[np.ndarray]:

@@ -21,6 +21,8 @@ DENSE_AXES, SPARSE_AXES = (256, 2048), 16  # the dense count is a range
 SUBSPACE_ROUNDS = 2
 # A product with fewer columns than this is bound by memory, so more penalties ride along for nothing.
 FREE_COLUMNS = 24
+# Fewer features than this are fitted before torch has been imported.
+WORTH_A_GPU = 2**23
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,10 @@ def fit(
     masks = np.ones((1, len(targets)), np.float32) if subsets is None else np.asarray(subsets, np.float32)
     outputs, width = 1 if len(classes) == 2 else len(classes), features.shape[1]
     spread = _Spread.of(features)
+    if isinstance(features, np.ndarray) and features.size >= WORTH_A_GPU:
+        from sentscope.evaluation.device_matrix import DeviceMatrix
+
+        features = DeviceMatrix.if_there_is_room(features)
     together = max(1, FREE_COLUMNS // (len(masks) * outputs))
     solved = [np.zeros((len(masks), outputs * (width + 1)), np.float32)]
     for first in range(0, len(penalties), together):
@@ -178,7 +184,10 @@ def _product(stack: np.ndarray, matrix: Matrix) -> np.ndarray:
 
 
 def _blocks(features: Matrix, columns: int) -> Iterator[tuple[slice, Matrix]]:
-    """Runs of rows short enough that they and their logits stay in the processor's cache."""
+    """Runs of rows short enough that they and their logits stay in the processor's cache. A GPU takes all at once."""
+    if not hasattr(features, "__getitem__"):
+        yield slice(None), features
+        return
     count, width = features.shape
     size = max(256, 2**24 // columns if _is_sparse(features) else 2**17 // max(columns, width))
     for start in range(0, count, size):

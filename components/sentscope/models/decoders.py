@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from sentscope.data.batches import Batch
+from sentscope.models.device import worth_computing
 from sentscope.models.layers import Dropout
 from sentscope.models.softmax import FullSoftmax, output_layer
 from sentscope.models.trie_lstm import advance
@@ -28,10 +29,10 @@ class LSTMDecoder(nn.Module):
         """The loss in nats of each target, given the true words before it: (texts, steps - 1), zero at padding."""
         states, _ = self._run(batch.tokens[:, :-1], z, None)
         is_target = batch.mask[:, 1:]
-        places = is_target.flatten().nonzero().squeeze(1)
+        places = worth_computing(is_target.flatten())
         hidden = self.dropout(states.flatten(0, 1).index_select(0, places))
         losses = self.output.losses(hidden, batch.tokens[:, 1:].flatten()[places])
-        return losses.new_zeros(is_target.shape).masked_scatter(is_target, losses)
+        return losses.new_zeros(is_target.numel()).index_add(0, places, losses).view_as(is_target) * is_target
 
     @torch.no_grad()
     def sampled_losses(self, tokens: Tensor, z: Tensor) -> Tensor:

@@ -22,6 +22,11 @@ def choose_device() -> torch.device:
     return device
 
 
+def worth_computing(wanted: torch.Tensor) -> torch.Tensor:
+    """The places at which `wanted` is true. A GPU takes every place, since picking would make the CPU wait for it."""
+    return wanted.nonzero().squeeze(1) if wanted.is_cpu else torch.arange(len(wanted), device=wanted.device)
+
+
 @contextmanager
 def mixed_precision() -> Iterator[None]:
     """For training: a GPU multiplies in TF32 and adds in float32, which needs no loss scaling. A CPU is unaffected."""

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sentscope.data.batches import Batch, TokenTable, length_groups
+from sentscope.data.batches import Batch, TokenTable, length_groups, sent
 from sentscope.models import layers, pooling
 from sentscope.models.architectures import Architecture, check_architecture
 from sentscope.models.trie_lstm import Product
@@ -55,7 +55,7 @@ class SentenceEncoder(nn.Module):
         for group in groups if self.training else progress(groups, "encoding", unit=" batches"):
             batch = table.batch(rows[group], self.device)
             if not self.shares_prefixes:
-                vectors[group] = self(batch)
+                vectors[sent(group, self.device)] = self(batch)
                 continue
             states = layers.SharedStates(cast(layers.Recurrence, self.layer), self.embedding, batch, products)
             for texts in length_groups(lengths[group], _STATES_PER_POOLING // self.dim):

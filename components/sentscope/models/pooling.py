@@ -16,7 +16,7 @@ class Last(nn.Module):
         self.hidden = hidden
 
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
-        at_end = states[torch.arange(len(states)), batch.lengths - 1]
+        at_end = states[torch.arange(len(states), device=states.device), batch.lengths - 1]
         return torch.cat([at_end[:, : self.hidden], states[:, 0, self.hidden :]], dim=-1)
 
 

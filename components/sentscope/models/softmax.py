@@ -5,6 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from sentscope.models.device import worth_computing
+
 # Ids are ordered by frequency, so most targets fall in the adaptive softmax's small head.
 _ADAPTIVE_CUTOFFS = (512, 2560)
 
@@ -23,13 +25,15 @@ class AdaptiveSoftmax(nn.AdaptiveLogSoftmaxWithLoss):
 
     def losses(self, hidden: Tensor, targets: Tensor) -> Tensor:
         """A rare word costs what its cluster does in the head, and what it does within the cluster."""
-        clusters = torch.bucketize(targets, targets.new_tensor(self.cutoffs), right=True)
+        clusters = torch.stack([targets >= cutoff for cutoff in self.cutoffs]).sum(0)
         in_head = torch.where(clusters > 0, self.shortlist_size - 1 + clusters, targets)
         losses = _CrossEntropy.apply(hidden, self.head.weight, self.head.bias, in_head)
-        for index, (narrowing, words) in enumerate(self.tail):  # type: ignore[misc]
-            if len(rows := (clusters == index + 1).nonzero().squeeze(1)):
-                narrowed, in_cluster = narrowing(hidden.index_select(0, rows)), targets[rows] - self.cutoffs[index]
-                losses = losses.index_add(0, rows, _CrossEntropy.apply(narrowed, words.weight, None, in_cluster))
+        for index, cluster in enumerate(self.tail):
+            if len(rows := worth_computing(wanted := clusters == index + 1)):
+                narrowing, words = cluster.children()
+                places = (targets[rows] - self.cutoffs[index]) * wanted[rows]
+                within = _CrossEntropy.apply(narrowing(hidden.index_select(0, rows)), words.weight, None, places)
+                losses = losses.index_add(0, rows, within * wanted[rows])
         return losses
 
 

@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from sentscope.data.batches import TokenTable, split_every, training_batches
+from sentscope.data.batches import TokenTable, sent, split_every, training_batches
 from sentscope.data.input_vectors import InputVectors
 from sentscope.data.overlap import digests
 from sentscope.data.schemas import Origin, read_split
@@ -34,7 +34,7 @@ class Pairs:
         self.texts = coded.dictionary
         self.sentences = TokenTable.from_arrow(tokens.take(firsts))
         self.rows = rows.reshape(2, -1)
-        self.labels = torch.tensor(table["label"].to_numpy(), dtype=torch.long)
+        self.labels = table["label"].to_numpy().astype(np.int64)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -43,7 +43,7 @@ class Pairs:
         """A sentence that several of the pairs share is encoded once."""
         distinct, places = np.unique(self.rows[:, pairs].ravel(), return_inverse=True)
         vectors = network.encoder.encode_rows(self.sentences, distinct)
-        return network(*vectors.index_select(0, torch.from_numpy(places).to(vectors.device)).chunk(2))
+        return network(*vectors.index_select(0, sent(places, vectors.device)).chunk(2))
 
 
 class NLIObjective:
@@ -58,13 +58,14 @@ class NLIObjective:
 
     def loss(self, rows: np.ndarray, epoch: float) -> Tensor:
         logits = self.train.logits(self.model, rows)
-        return F.cross_entropy(logits, self.train.labels[rows].to(logits.device))
+        return F.cross_entropy(logits, sent(self.train.labels[rows], logits.device))
 
     def validate(self) -> tuple[float, dict[str, float]]:
         chunks = split_every(np.arange(len(self.validation)), _VALIDATION_PAIRS_AT_ONCE)
         logits = torch.cat([self.validation.logits(self.model, chunk) for chunk in chunks]).cpu()
-        accuracy = 100 * (logits.argmax(1) == self.validation.labels).double().mean().item()
-        return -accuracy, {"accuracy": accuracy, "loss": F.cross_entropy(logits, self.validation.labels).item()}
+        labels = torch.from_numpy(self.validation.labels)
+        accuracy = 100 * (logits.argmax(1) == labels).double().mean().item()
+        return -accuracy, {"accuracy": accuracy, "loss": F.cross_entropy(logits, labels).item()}
 
 
 def train_nli(

@@ -9,7 +9,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from sentscope.data.batches import TokenTable, length_groups, training_batches
+from sentscope.data.batches import TokenTable, length_groups, sent, training_batches
 from sentscope.data.overlap import digests
 from sentscope.data.schemas import read_split
 from sentscope.models.text_vae import TextVAE
@@ -35,7 +35,8 @@ class Texts:
         """Each text's reconstruction loss under one sample of z, and its KL by dimension."""
         batch = self.tokens.batch(rows, network.device)
         # Texts of one length have no padding to skip, and share too few prefixes for `encode_rows` to gain.
-        summaries = network.encoder(batch) if self.summaries is None else self.summaries[rows]  # type: ignore[misc]
+        known = self.summaries
+        summaries = network.encoder(batch) if known is None else known[sent(rows, known.device)]  # type: ignore[misc]
         posterior = network.posterior(summaries)
         return network.decoder.token_losses(batch, posterior.sample(noise)).sum(1), posterior.kl_by_dimension()
 

@@ -1,35 +1,30 @@
 """The catalogue of encoder architectures. It imports no torch, so settings can be checked against it at once."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from sentscope.errors import SentscopeError, suggest
-
-ATTENTION_VIEWS = 4
-CONVOLUTION_LAYERS = 4
 
 
 @dataclass(frozen=True)
 class Architecture:
-    layer: Literal["lstm", "gru", "convolutions", "none"]
-    pooling: Literal["last", "mean", "max", "attention"]
-    directions: int = 1
+    layer: str  # a key of `layers.LAYERS`
+    pooling: str  # a key of `pooling.POOLINGS`
+    blocks: int = 1  # of hidden units in a state: an RNN's directions, or the convolutions of a stack
+    views: int = 1  # of the states that the pooling joins
 
     @property
     def parts(self) -> int:
-        """How many equal blocks of hidden units the sentence vector joins."""
-        views = ATTENTION_VIEWS if self.pooling == "attention" else 1
-        return views * (CONVOLUTION_LAYERS if self.layer == "convolutions" else self.directions)
+        return self.blocks * self.views
 
 
 NLI_ARCHITECTURES = {
     "lstm": Architecture("lstm", "last"),
     "gru": Architecture("gru", "last"),
-    "bigru-last": Architecture("gru", "last", directions=2),
-    "bilstm-mean": Architecture("lstm", "mean", directions=2),
-    "bilstm-max": Architecture("lstm", "max", directions=2),
-    "attention": Architecture("lstm", "attention", directions=2),
-    "hconvnet": Architecture("convolutions", "max"),
+    "bigru-last": Architecture("gru", "last", blocks=2),
+    "bilstm-mean": Architecture("lstm", "mean", blocks=2),
+    "bilstm-max": Architecture("lstm", "max", blocks=2),
+    "attention": Architecture("lstm", "attention", blocks=2, views=4),
+    "hconvnet": Architecture("convolutions", "max", blocks=4),
 }
 VAE_ARCHITECTURES = {
     "lstm-last": Architecture("lstm", "last"),

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from sentscope.data.batches import Batch, TokenTable, length_groups, sent
 from sentscope.models import layers, pooling
-from sentscope.models.architectures import Architecture, check_architecture
+from sentscope.models.architectures import check_architecture
 from sentscope.models.trie_lstm import Product
 from sentscope.progress import progress
 
@@ -26,8 +26,8 @@ class SentenceEncoder(nn.Module):
         self.dim = input_dim if self.architecture.layer == "none" else dim
         hidden = self.dim // self.architecture.parts
         self.embedding = nn.Embedding(vocabulary_size, input_dim)
-        self.layer = _layer(self.architecture, input_dim, hidden)
-        self.pooling = _pooling(self.architecture, hidden)
+        self.layer = layers.LAYERS[self.architecture.layer](input_dim, hidden, self.architecture.blocks)
+        self.pooling = pooling.POOLINGS[self.architecture.pooling](self.architecture, hidden)
 
     @property
     def device(self) -> torch.device:
@@ -62,27 +62,3 @@ class SentenceEncoder(nn.Module):
                 part = table.batch(rows[group[texts]])
                 vectors[group[texts]] = self.pooling(states.of(texts, part.tokens.shape[1]), part)
         return vectors
-
-
-def _layer(architecture: Architecture, inputs: int, hidden: int) -> nn.Module:
-    match architecture.layer:
-        case "lstm":
-            return layers.Recurrence(nn.LSTM, inputs, hidden, architecture.directions)
-        case "gru":
-            return layers.Recurrence(nn.GRU, inputs, hidden, architecture.directions)
-        case "convolutions":
-            return layers.Convolutions(inputs, hidden)
-        case "none":
-            return layers.NoLayer()
-
-
-def _pooling(architecture: Architecture, hidden: int) -> nn.Module:
-    match architecture.pooling:
-        case "last":
-            return pooling.Last(hidden)
-        case "mean":
-            return pooling.Mean()
-        case "max":
-            return pooling.Max()
-        case "attention":
-            return pooling.Attention(hidden * architecture.directions)

@@ -1,6 +1,7 @@
 """Layers from token vectors (texts, steps, inputs) to states (texts, steps, width). States at padding mean nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -9,7 +10,6 @@ import torch
 from torch import Tensor, nn
 
 from sentscope.data.batches import Batch
-from sentscope.models.architectures import CONVOLUTION_LAYERS
 from sentscope.models.trie import Trie
 from sentscope.models.trie_lstm import Product, lstm_states
 
@@ -61,9 +61,9 @@ class SharedStates:
 class Convolutions(nn.Module):
     """Stacked width-3 convolutions; a step's state joins the outputs of every layer."""
 
-    def __init__(self, inputs: int, channels: int) -> None:
+    def __init__(self, inputs: int, channels: int, depth: int) -> None:
         super().__init__()
-        widths = [inputs] + [channels] * (CONVOLUTION_LAYERS - 1)
+        widths = [inputs] + [channels] * (depth - 1)
         self.stack = nn.ModuleList(nn.Conv1d(width, channels, kernel_size=3, padding=1) for width in widths)
 
     def forward(self, vectors: Tensor, batch: Batch) -> Tensor:
@@ -86,6 +86,15 @@ class NoLayer(nn.Module):
 
     def forward(self, vectors: Tensor, batch: Batch) -> Tensor:
         return vectors
+
+
+# Each is made from the size of a token's vector, the hidden size, and the architecture's blocks.
+LAYERS: dict[str, Callable[[int, int, int], nn.Module]] = {
+    "lstm": partial(Recurrence, nn.LSTM),
+    "gru": partial(Recurrence, nn.GRU),
+    "convolutions": Convolutions,
+    "none": lambda *_: NoLayer(),
+}
 
 
 def _reversed(values: Tensor, batch: Batch) -> Tensor:

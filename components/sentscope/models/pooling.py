@@ -1,11 +1,13 @@
 """From states (texts, steps, width) to one vector per text. None of them sees the padding."""
 
+from collections.abc import Callable
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sentscope.data.batches import Batch
-from sentscope.models.architectures import ATTENTION_VIEWS
+from sentscope.models.architectures import Architecture
 
 
 class Last(nn.Module):
@@ -33,16 +35,25 @@ class Max(nn.Module):
 
 
 class Attention(nn.Module):
-    """Four weighted means of the states h, each weighted by softmax(q · tanh(W h + b)) with its own query q."""
+    """Several weighted means of the states h, each weighted by softmax(q · tanh(W h + b)) with its own query q."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, views: int) -> None:
         super().__init__()
         self.keys = nn.Linear(width, width)
-        self.queries = nn.Linear(width, ATTENTION_VIEWS, bias=False)
+        self.queries = nn.Linear(width, views, bias=False)
 
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
         weights = (self.queries(self.keys(states).tanh()) + _minus_infinity_at_padding(batch)).softmax(1)
         return (weights.transpose(1, 2) @ states).flatten(1)
+
+
+# Each is made from the architecture and the hidden size.
+POOLINGS: dict[str, Callable[[Architecture, int], nn.Module]] = {
+    "last": lambda _, hidden: Last(hidden),
+    "mean": lambda *_: Mean(),
+    "max": lambda *_: Max(),
+    "attention": lambda architecture, hidden: Attention(hidden * architecture.blocks, architecture.views),
+}
 
 
 def _minus_infinity_at_padding(batch: Batch) -> Tensor:

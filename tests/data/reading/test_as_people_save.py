@@ -118,6 +118,38 @@ def test_a_layout(read, layout):
     assert read(workbook(data=GRIDS[layout]), "a.xlsx") == RECORDS
 
 
+SCORED = [
+    (f"the first text {word}", f"the second text {word}", score)
+    for word, score in zip("abcde", range(1, 6), strict=True)
+]
+
+
+@pytest.mark.parametrize(
+    ("above", "below"), [([("", "", "-")], []), ([("", "", "(1 to 5)")], []), ([], [(), ("Total:", "", "15,0")])]
+)
+def test_units_and_totals_are_no_records(read, above, below):
+    grid = [("sentence1", "sentence2", "score"), *above, *SCORED, *below]
+    assert read(delimited(grid)) == read(workbook(data=grid), "a.xlsx") == SCORED
+
+
+def test_a_total_under_the_row_numbers_is_no_record(read):
+    assert read(delimited([*GRIDS["index column"], ("Total", "", "")])) == RECORDS
+
+
+def test_records_that_resemble_units_and_totals_stay(read):
+    rows = [
+        ("", "1"),
+        *((f"a text of words, {letter}", str(index % 2)) for index, letter in enumerate("abcd")),
+        ("total", "1"),
+    ]
+    assert read(delimited([HEADER, *rows])) == rows
+
+
+def test_a_spreadsheets_error_is_no_score(read):
+    grid = [("sentence1", "sentence2", "score"), *SCORED, ("a", "b", "#DIV/0!")]
+    assert read(delimited(grid)) == [*SCORED, ("a", "b", None)]
+
+
 @pytest.mark.parametrize("name", FILES)
 def test_a_file(read, name):
     assert read(FILES[name], name) == RECORDS

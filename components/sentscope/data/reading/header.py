@@ -6,6 +6,7 @@ from itertools import dropwhile
 
 from sentscope.data.reading import names
 from sentscope.data.reading.cells import Profile, count_words
+from sentscope.data.reading.margins import without_margins
 from sentscope.data.reading.options import NONE, ReadOptions
 from sentscope.data.reading.table import Row, Table, peek
 from sentscope.errors import SentscopeError
@@ -35,6 +36,8 @@ def from_grid(rows: Iterable[Row], options: ReadOptions) -> Table:
     if above := sum(number < start - bool(header) for number, _ in head):
         table.skipped["above the table"] = above
     table.rows = _records(dropwhile(lambda row: row[0] < start, rows), table, header[1] if header else None)
+    if header and len(columns) > 1:
+        table.rows = without_margins(table.rows, table.skipped)
     return table
 
 

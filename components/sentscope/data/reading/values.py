@@ -21,7 +21,7 @@ def to_text(row: int, cell: str) -> str:
 
 def to_score(row: int, cell: str) -> float | None:
     score = number(cell)
-    if not (lacks_number(cell) if score is None else math.isfinite(score)):
+    if not (lacks_number(cell) or fold(cell) in _SPREADSHEET_ERRORS if score is None else math.isfinite(score)):
         raise SentscopeError(f"the score in row {row}, {cell[:60]!r}, is not a number. Correct it, or give --score.")
     return score
 

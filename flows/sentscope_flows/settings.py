@@ -96,11 +96,11 @@ class Settings:
         _require_distinct("nli.data", self.nli.data)
         if self.nli.encoders and not self.nli.data:
             raise SentscopeError("nli.data: the encoders need at least one set of pairs to train on.")
-        for key, names, kind in (("nli.data", self.nli.data, "pairs"), ("vae.corpora", self.vae.corpora, "texts")):
+        for key, names in (("nli.data", self.nli.data), ("vae.corpora", self.vae.corpora)):
             _require_among(key, names, self.data, "listed under 'data'")
-            for name in names:
-                if name in SOURCES and not self.data[name].own_files() and SOURCES[name].kind != kind:
-                    raise SentscopeError(f"{key}: '{name}' holds {SOURCES[name].kind}, not {kind}.")
+        for name in self.nli.data:
+            if name in SOURCES and not self.data[name].own_files() and SOURCES[name].kind != "pairs":
+                raise SentscopeError(f"nli.data: '{name}' holds {SOURCES[name].kind}, not pairs.")
 
     def _check_variants(self) -> None:
         variants = self.vae.variants

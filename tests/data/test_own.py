@@ -1,9 +1,11 @@
 import pytest
 
+from sentscope.data.config import VocabularySettings
 from sentscope.data.download import download
 from sentscope.data.reading import limits
-from sentscope.data.schemas import PAIRS, SPLITS, read_split
+from sentscope.data.schemas import PAIRS, SPLITS, FileRead, Origin, read_files_read, read_split
 from sentscope.data.sources import DataSettings
+from sentscope.data.tokenize import tokenize_corpus, training_sentences
 from sentscope.errors import SentscopeError
 
 
@@ -30,6 +32,13 @@ def test_one_file_is_split_with_its_unlabelled_texts_and_without_its_empty_ones(
     assert rows_of(tmp_path / "out", origin) == rows | {("no label", None), ("none either", None)}
 
 
+def test_only_the_commonest_classes_keep_their_labels(save, tmp_path):
+    rows = [(f"text {index}", "dbdbdbac"[index % 8]) for index in range(80)]
+    file = save("a.csv", "text,label", *map(",".join, rows))
+    origin = download("mine", tmp_path / "out", DataSettings(file=file, max_classes=2))
+    assert rows_of(tmp_path / "out", origin) == {(text, label if label in "bd" else None) for text, label in rows}
+
+
 def test_plain_lines_have_no_labels(save, tmp_path):
     origin = download("mine", tmp_path / "out", DataSettings(file=save("a.txt", *(f"line {i}\n" for i in range(30)))))
     assert origin.labels == []
@@ -37,7 +46,7 @@ def test_plain_lines_have_no_labels(save, tmp_path):
 
 
 def test_own_splits_share_their_labels_however_they_spell_them(save, tmp_path):
-    train = save("train.csv", "a,b,c", *(f"p{i},h{i},{['Same', 'Other'][i % 2]}" for i in range(30)), "p,h,")
+    train = save("train.csv", "a,b,c", *(f"p{i},h{i},{['Same', 'Other'][i % 2]}" for i in range(30)), "p,,Same")
     test = save("test.csv", "c;b;a", "SAME;h0;p0", "new;x;y")
     settings = DataSettings(train=train, test=test, text="a", second_text="b", label="c")
     origin = download("mine", tmp_path / "out", settings)
@@ -54,7 +63,6 @@ def test_own_splits_share_their_labels_however_they_spell_them(save, tmp_path):
         ("text,label", "text {0},{0}", 5, "has 5 usable rows"),
         ("text,label", "text {0},good", 30, "Every label .* is 'good'"),
         ("text,label", ",{0}", 30, "no row with a text"),
-        ("sentence1,sentence2,score", "a {0},b {0},0.{0}", 30, "no labels to train on"),
     ],
 )
 def test_data_that_cannot_train_is_refused(save, tmp_path, header, row, count, message):
@@ -62,6 +70,25 @@ def test_data_that_cannot_train_is_refused(save, tmp_path, header, row, count, m
     with pytest.raises(SentscopeError, match=message):
         download("mine", tmp_path / "out", DataSettings(file=file))
     assert not (tmp_path / "out").exists()
+
+
+def test_scored_pairs_serve_as_a_corpus_and_train_no_encoder(save, tmp_path):
+    file = save("a.csv", "sentence1,sentence2,score", *(f"a {i // 2},b {i},0.{i}" for i in range(40)))
+    download("mine", tmp_path / "mine", DataSettings(file=file))
+    (tokens := tmp_path / "tokens").mkdir()
+    tokenize_corpus(tmp_path / "mine", tokens, VocabularySettings())
+    texts = [text for split in SPLITS for text in read_split(tokens, split)["text"].to_pylist()]
+    assert sorted(texts) == sorted([f"a {i}" for i in range(20)] + [f"b {i}" for i in range(40)])
+    assert Origin.load(tokens).rows == {"train": 48, "validation": 6, "test": 6}
+    with pytest.raises(SentscopeError, match="No train pair of mine has a label"):
+        training_sentences([tmp_path / "mine"])
+
+
+def test_what_was_read_is_kept_without_the_files_folder(save, tmp_path):
+    file = save("a.csv", "Our reviews", "", "Review,Stars", *(f"text {i},{i % 5}" for i in range(30)), ",3")
+    download("mine", tmp_path / "out", DataSettings(file=file))
+    columns, left_out = {"text": "Review", "label": "Stars"}, {"above the table": 1, "empty text": 1}
+    assert read_files_read(tmp_path / "out") == [FileRead("a.csv", 30, columns, left_out, 5)]
 
 
 def test_pairs_and_texts_do_not_mix(save, tmp_path):

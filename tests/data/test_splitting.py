@@ -53,6 +53,27 @@ def test_a_premise_stays_in_one_split():
         assert set(Counter(table["premise"].to_pylist()).values()) == {3}
 
 
+@given(st.lists(st.tuples(st.integers(0, 599), st.integers(0, 599)), max_size=80), st.integers(0, 9))
+def test_no_text_of_a_pair_is_in_two_splits_on_either_side(links, seed):
+    table = pairs([(f"text {a}", f"text {b}") for a, b in [*((n, n + 300) for n in range(300)), *links]])
+    splits = complete_splits({"train": table}, seed).values()
+    assert sum(map(len, splits)) == len(table)
+    sides = [{*part["premise"].to_pylist(), *part["hypothesis"].to_pylist()} for part in splits]
+    assert not any(first & second for first, second in combinations(sides, 2))
+
+
+def test_held_out_pairs_keep_the_labels_shares_where_one_label_links_up_more():
+    rows = [(f"first {n}", "shared" if n % 3 == 0 and n < 450 else f"second {n}") for n in range(600)]
+    test = complete_splits({"train": pairs(rows)}, 0)["test"]
+    assert Counter(test["label"].to_pylist()) == {0: 20, 1: 20, 2: 20}
+    assert "shared" not in test["hypothesis"].to_pylist()
+
+
+def test_pairs_with_a_few_second_texts_are_split_by_their_first():
+    splits = complete_splits({"train": pairs([(f"text {n // 3}", f"topic {n % 3}") for n in range(300)])}, 0)
+    assert [len(part["premise"].unique()) for part in splits.values()] == [80, 10, 10]
+
+
 def test_a_sample_of_pairs_keeps_whole_premises_in_order():
     kept = [int(text.split()[1]) for text in sample(GROUPED, 100, 0)["hypothesis"].to_pylist()]
     assert kept == sorted(kept)
@@ -63,6 +84,8 @@ def test_a_sample_of_pairs_keeps_whole_premises_in_order():
 
 def test_a_sample_of_texts_is_seeded_and_fair_from_its_first_rows():
     assert sample(SKEWED, 200, 1) == sample(SKEWED, 200, 1) != sample(SKEWED, 200, 2)
+    assert Counter(sample(SKEWED, 180, 1)["label"].to_pylist()) == {0: 140, 1: 40}
+    assert Counter(sample(SKEWED, 950, 1)["label"].to_pylist()) == {0: 700, 1: 200, None: 50}
     assert Counter(sample(SKEWED, None, 1)["label"].to_pylist()[:10]) == {0: 7, 1: 2, None: 1}
 
 

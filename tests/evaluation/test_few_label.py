@@ -15,6 +15,8 @@ from sentscope.evaluation.few_label import (
     few_label_scores,
     macro_f1,
     macro_f1_estimate,
+    obstacle,
+    rare_classes,
     select,
     shortage,
 )
@@ -76,4 +78,13 @@ def test_a_shortage_names_the_class_even_if_it_has_no_text():
     labels = np.array([0, 0, 1, 1, 1])
     assert shortage(labels, ["a", "b"], 2) is None
     assert "only 2 of the 5" in shortage(labels, ["a", "b"], 3)
-    assert "class 'c'" in shortage(labels, ["a", "b", "c"], 1)
+    assert "class 'c'" in shortage(labels[labels == 0], ["a", "c"], 1)
+
+
+def test_a_stray_class_is_left_out_and_stops_nothing():
+    labels = np.array([0, 2] * 30 + [1])
+    part = Labelled(np.eye(3, dtype=np.float32)[labels], labels)
+    assert obstacle(labels, labels, ["a", "stray", "b"], 5) is None
+    assert "no test text" in obstacle(labels, labels[-1:], ["a", "stray", "b"], 5)
+    assert rare_classes(labels, ["a", "stray", "b"], 5) == ["stray"]
+    assert few_label_scores(part, part, 5, subsets=2, repeats=1).test == [100, 100]

@@ -12,7 +12,7 @@ from sentscope.analysis.corpus import NO_LABEL, Corpus, Estimates, Sample, bag_o
 from sentscope.analysis.files import AUDIT_FILE
 from sentscope.analysis.word_classes import is_punctuation
 from sentscope.data.tokenizer import RESERVED
-from sentscope.evaluation.few_label import few_label_scores, shortage, standardised
+from sentscope.evaluation.few_label import few_label_scores, obstacle, rare_classes, standardised
 from sentscope.evaluation.intervals import Estimate, exact, proportion
 from sentscope.evaluation.logistic import Matrix, fit
 from sentscope.evaluation.vectors import VectorStore
@@ -53,12 +53,12 @@ def audit_vectors(
         "_three_words": _openings(train, test, len(corpus.vocabulary)),
     }
     estimates: Estimates = {}
-    skipped = {}
-    untestable = None if len(test.labelled()) else "no test text has a label"
-    if reason := shortage(train.labelled().labels, corpus.origin.labels, settings.audit_labels) or untestable:
+    skipped, rare, names, labels = {}, [], corpus.origin.labels, train.labelled().labels
+    if names and (reason := obstacle(labels, test.labelled().labels, names, settings.audit_labels)):
         skipped["few_label"] = reason
-    else:
-        estimates["few_label_chance"] = exact(100 / len(corpus.origin.labels))
+    elif names:
+        rare = rare_classes(labels, names, settings.audit_labels)
+        estimates["few_label_chance"] = exact(100 / (len(names) - len(rare)))
         for ending, (known, unseen) in inputs.items():
             estimates[f"few_label{ending}"] = _few_label(train, known, test, unseen, settings)
     for probe, taught, asked in _questions(corpus, train, test, settings.audit_words):
@@ -72,7 +72,8 @@ def audit_vectors(
             estimates[probe + ending] = proportion(guesses == asked[test_rows])
     for probe, reason in skipped.items():
         log.info("The audit on %s leaves out %s: %s.", corpus.origin.name, probe, reason)
-    write_json(out / AUDIT_FILE, {"labels": settings.audit_labels, "words": settings.audit_words, "skipped": skipped})
+    notes = {"labels": settings.audit_labels, "words": settings.audit_words, "skipped": skipped, "rare_classes": rare}
+    write_json(out / AUDIT_FILE, notes)
     return corpus.measures("audit", estimates | _summary(estimates))
 
 
@@ -84,7 +85,8 @@ def _questions(
     corpus: Corpus, train: Sample, test: Sample, choices: int
 ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     """Each probe's name and its answers for the training and test texts; NO_LABEL where a text is not asked."""
-    yield "label", train.labels, test.labels
+    if corpus.origin.labels:
+        yield "label", train.labels, test.labels
     # Punctuation is passed over: the last token is nearly always a full stop, which needs no memory.
     is_word = ~is_punctuation(corpus.vocabulary)
     words = [[text[is_word[text]] for text in sample.words] for sample in (train, test)]

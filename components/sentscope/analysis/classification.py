@@ -10,7 +10,14 @@ from torch import nn
 
 from sentscope.analysis.config import AnalysisSettings
 from sentscope.analysis.corpus import Estimates
-from sentscope.evaluation.few_label import Labelled, SubsetScores, few_label_scores, macro_f1_estimate, shortage
+from sentscope.evaluation.few_label import (
+    Labelled,
+    SubsetScores,
+    few_label_scores,
+    macro_f1_estimate,
+    obstacle,
+    rare_classes,
+)
 from sentscope.models.latent import Posterior
 
 ALL = "all"
@@ -31,11 +38,12 @@ class LabelledPosterior:
 
 @dataclass(frozen=True)
 class Classification:
-    """`scores` and `skipped` are keyed by budget: a number of labels per class, or "all"."""
+    """All but `estimates` are keyed by budget: a number of labels per class, or "all"."""
 
     estimates: Estimates = field(default_factory=dict)
     scores: dict[str, SubsetScores] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
+    rare_classes: dict[str, list[str]] = field(default_factory=dict)  # left out of a budget that they cannot fill
 
 
 def classify(
@@ -46,17 +54,18 @@ def classify(
     settings: AnalysisSettings,
 ) -> Classification:
     result, known, unseen = Classification(), train.sample(1), test.sample(2)
-    untestable = None if len(test.labels) else "no test text has a label"
     for budget in sorted(set(settings.label_budgets)):
-        if reason := shortage(train.labels, names, budget) or untestable:
+        if reason := obstacle(train.labels, test.labels, names, budget):
             result.skipped[str(budget)] = reason
             continue
         scores = few_label_scores(known, unseen, budget, settings.label_subsets, settings.cv_repeats)
         result.scores[str(budget)], result.estimates[f"f1_{budget}"] = scores, scores.estimate()
+        if rare := rare_classes(train.labels, names, budget):
+            result.rare_classes[str(budget)] = rare
     if not settings.all_labels_epochs:
         return result
     unstoppable = None if len(validation.labels) else "no validation text has a label"
-    if reason := shortage(train.labels, names, 1) or untestable or unstoppable:
+    if reason := obstacle(train.labels, test.labels, names, 1) or unstoppable:
         result.skipped[ALL] = reason
         return result
     held_out = validation.sample(3)

@@ -80,6 +80,7 @@ def analyze_vae(
         "labelled_texts": len(labelled),
         "few_label": {budget: asdict(scores) for budget, scores in classification.scores.items()},
         "skipped_budgets": classification.skipped,
+        "rare_classes": classification.rare_classes,
         "settings": asdict(settings),
     }
     if isinstance(decoder, LSTMDecoder):

@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from sentscope.data import demo
+from sentscope.data.classes import keep_commonest_classes
 from sentscope.data.published import load_published, standardize
-from sentscope.data.schemas import PAIRS, TEXTS, Origin, write_split
+from sentscope.data.schemas import PAIRS, TEXTS, Origin, write_files_read, write_split
 from sentscope.data.sources import SOURCES, Copy, DataSettings, Source, source_origin
 from sentscope.data.splitting import complete_splits, count_in_train, sample
 from sentscope.errors import SentscopeError
@@ -25,10 +26,12 @@ def download(name: str, out: Path, settings: DataSettings | None = None) -> Orig
     settings = settings or DataSettings()
     address, files = source_origin(name, settings)
     with whole(out) as folder, tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as scratch:
+        folder.mkdir()
         if settings.own_files():
             from sentscope.data.own import load_own
 
-            labels, splits = load_own(settings)
+            labels, splits, files_read = load_own(settings)
+            write_files_read(folder, files_read)
         elif address == "synthetic":
             labels, splits = _load_demo(name, settings)
         elif address == "mirror":
@@ -39,11 +42,11 @@ def download(name: str, out: Path, settings: DataSettings | None = None) -> Orig
             address, splits = load_published(name, SOURCES[name], Path(scratch))
 
         # Splitting comes first, so that `max_rows` does not change the held-out texts.
+        labels, splits = keep_commonest_classes(labels, complete_splits(splits, settings.seed), settings.max_classes)
         splits = {
             split: sample(table, settings.max_rows if split == "train" else settings.max_held_out_rows, settings.seed)
-            for split, table in complete_splits(splits, settings.seed).items()
+            for split, table in splits.items()
         }
-        folder.mkdir()
         for split, table in splits.items():
             write_split(folder, split, table.combine_chunks(), table.schema)
         origin = Origin(name, address, {split: len(t) for split, t in splits.items()}, labels, count_in_train(splits))

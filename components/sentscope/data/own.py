@@ -1,6 +1,8 @@
-"""A user's own files as training data."""
+"""A user's own files as a data set."""
 
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,64 +10,81 @@ import pyarrow.compute as pc
 from sentscope.data.reading import limits
 from sentscope.data.reading.cells import fold, label_order
 from sentscope.data.reading.options import HUB_PREFIX
-from sentscope.data.reading.records import read_records
-from sentscope.data.schemas import PAIRS, TEXTS
+from sentscope.data.reading.records import open_records
+from sentscope.data.schemas import PAIRS, SCORED_PAIRS, TEXTS, FileRead
 from sentscope.data.sources import DataSettings
 from sentscope.errors import SentscopeError
 
 FEWEST_ROWS = 20
 
 
-def load_own(settings: DataSettings) -> tuple[list[str], dict[str, pa.Table]]:
-    """The names of the labels, and the splits that the user has files for."""
+class OwnData(NamedTuple):
+    labels: list[str]
+    splits: dict[str, pa.Table]  # those that the user has files for
+    files: list[FileRead]
+
+
+def load_own(settings: DataSettings) -> OwnData:
     files = settings.own_files()
-    tables = {split: _usable_rows(file, split, settings) for split, file in files.items()}
+    read = {split: _usable_rows(file, split, settings) for split, file in files.items()}
+    tables = {split: table for split, (table, _) in read.items()}
     train = tables["train"]
-    schema = PAIRS if "second_text" in train.column_names else TEXTS
+    paired = "second_text" in train.column_names
     for split, table in tables.items():
-        if table.column_names != train.column_names:
+        if ("second_text" in table.column_names) != paired:
             raise SentscopeError(f"One of {files['train']} and {files[split]} holds pairs, and the other single texts.")
     if len(train) < FEWEST_ROWS:
-        raise SentscopeError(f"{files['train']} has {len(train)} usable rows; training needs at least {FEWEST_ROWS}.")
+        raise SentscopeError(f"{files['train']} has {len(train)} usable rows; at least {FEWEST_ROWS} are needed.")
     if len(only := train["label"].drop_null().unique()) == 1:
-        advice = "" if schema is PAIRS else " To use the texts without labels, give --label none."
-        raise SentscopeError(f"Every label in {files['train']} is '{only[0]}'; there must be two classes.{advice}")
+        raise SentscopeError(
+            f"Every label in {files['train']} is '{only[0]}'; there must be two classes. "
+            "To use the texts without labels, give --label none."
+        )
 
     # The files may spell one label differently; train's spelling wins.
     spellings = [name for table in tables.values() for name in table["label"].drop_null().unique().to_pylist()]
     labels = sorted({fold(name): name for name in reversed(spellings)}.values(), key=label_order)
     index_of = {fold(name): index for index, name in enumerate(labels)}
     indices = pa.array([index_of[fold(name)] for name in spellings], pa.int32())
+    schema = TEXTS if not paired else SCORED_PAIRS if len(train["score"].drop_null()) else PAIRS
 
     def numbered(table: pa.Table) -> pa.Table:
         label = indices.take(pc.index_in(table["label"], pa.array(spellings, pa.string())))
-        return pa.table([*table.columns[:-1], label], schema=schema)
+        columns = [*table.columns[:-2], label, table["score"]]
+        return pa.table(columns[: len(schema)], schema=schema)
 
-    return labels, {split: numbered(table) for split, table in tables.items()}
+    return OwnData(labels, {split: numbered(t) for split, t in tables.items()}, [facts for _, facts in read.values()])
 
 
-def _usable_rows(file: str, split: str, settings: DataSettings) -> pa.Table:
-    """Texts that are not empty, with or without a label; or whole pairs with one."""
-    if file.startswith(HUB_PREFIX) and not settings.file:
+def _usable_rows(file: str, split: str, settings: DataSettings) -> tuple[pa.Table, FileRead]:
+    """The records with no empty text: their texts, and then a label and a score, which may be null."""
+    on_the_hub = file.startswith(HUB_PREFIX)
+    if on_the_hub and not settings.file:
         settings = replace(settings, part=f"{(settings.part or '').rpartition('/')[0]}/{split}")
+    too_large = SentscopeError(f"it is over the limit of {limits.TRAINING_BYTES:,} bytes for training data.")
     batches, size = [], 0
-    for batch in read_records(file, settings):
-        batches.append(batch)
-        if (size := size + batch.nbytes) > limits.TRAINING_BYTES:
-            raise SentscopeError(f"{file} is over the limit of {limits.TRAINING_BYTES:,} bytes for training data.")
+    with open_records(file, settings) as records:
+        if not on_the_hub and Path(file).expanduser().stat().st_size > limits.TRAINING_BYTES:
+            raise too_large  # before it fills the memory
+        for batch in records.batches:
+            batches.append(batch)
+            if (size := size + batch.nbytes) > limits.TRAINING_BYTES:
+                raise too_large
     table = pa.Table.from_batches(batches)
-    texts = [name for name in table.column_names if name.endswith("text")]
-    if "label" not in table.column_names:
-        if len(texts) == 2:
-            raise SentscopeError(
-                f"The pairs in {file} have no labels to train on. Name their column with --label, "
-                "or give --second-text none to use the first texts alone."
-            )
-        table = table.append_column("label", pa.nulls(len(table), pa.string()))
-    table = table.select([*texts, "label"])
+    count, texts = len(table), [name for name in table.column_names if name.endswith("text")]
+    for name, kind in (("label", pa.string()), ("score", pa.float64())):
+        if name not in table.column_names:
+            table = table.append_column(name, pa.nulls(count, kind))
     for name in texts:
         table = table.filter(pc.not_equal(table[name], ""))
-    table = table.drop_null() if len(texts) == 2 else table
     if not len(table):
-        raise SentscopeError(f"{file} has no row with {'two texts and a label' if len(texts) == 2 else 'a text'}.")
-    return table
+        raise SentscopeError(f"{file} has no row with {'two texts' if len(texts) == 2 else 'a text'}.")
+    left_out = {**records.table.skipped, "empty text": count - len(table)}
+    facts = FileRead(
+        file if on_the_hub else Path(file).name,
+        len(table),
+        records.column_names if records.table.details["format"] != "lines" else {},
+        {reason: rows for reason, rows in left_out.items() if rows},
+        len(table["label"].drop_null().unique()),
+    )
+    return table.select([*texts, "label", "score"]), facts

@@ -22,6 +22,7 @@ class DataSettings(ReadOptions):
 
     max_rows: int | None = at_least(1, default=None)  # of train
     max_held_out_rows: int | None = at_least(1, default=None)  # of validation, and of test
+    max_classes: int | None = at_least(2, default=None)  # the commonest; the others' rows count as unlabelled
     seed: int = at_least(0, default=0)
     file: str | None = None
     train: str | None = None

@@ -11,19 +11,18 @@ from sentscope.errors import SentscopeError
 
 HELD_OUT_SHARE = 0.1
 HELD_OUT_ROWS = 10_000
+_FEWEST_GROUPS_HELD_OUT = 4
+_SHARE_OF_QUOTAS_NEEDED = 0.9
 
 
 def complete_splits(splits: Mapping[str, pa.Table], seed: int, size: int | None = None) -> dict[str, pa.Table]:
-    """Cut each missing split out of train. It shares no text (for pairs, no premise) with any other split."""
+    """Cut each missing split out of train. It shares no text with any other split; see `_groups` for pairs."""
     splits = dict(splits)
     if missing := [split for split in SPLITS if split not in splits]:
         train = splits.pop("train")
         size = size or min(max(1, round(HELD_OUT_SHARE * len(train))), HELD_OUT_ROWS)
-        groups = _digests(train, 0)
+        groups, free = _groups(train, list(splits.values()), size * len(missing), seed)
         remaining = np.ones(len(train), bool)
-        free = remaining.copy()
-        for held_out in splits.values():
-            free &= ~np.isin(groups, _digests(held_out, 0))
         for split in missing:
             rows = np.flatnonzero(free & remaining)
             rows = rows[_draw(groups[rows], _labels(train)[rows], size, seed)]
@@ -31,7 +30,7 @@ def complete_splits(splits: Mapping[str, pa.Table], seed: int, size: int | None 
             if not len(rows) or not remaining.any():
                 raise SentscopeError(
                     f"There is too little data to set a {split} split aside: {len(train):,} rows, with "
-                    f"{len(np.unique(groups)):,} different {train.column_names[0]}s."
+                    f"{len(np.unique(groups)):,} different {'first ' * _is_paired(train)}texts."
                 )
             splits[split] = train.take(rows)
         splits["train"] = train.filter(remaining)
@@ -42,9 +41,15 @@ def sample(table: pa.Table, max_rows: int | None, seed: int) -> pa.Table:
     """At most `max_rows` rows. Pairs keep their order, and those that share a premise are kept or left together.
 
     Texts are shuffled, since files are often sorted by label: any number of leading rows is then a fair sample.
+    Rows with neither a label nor a score only fill the room that the others leave.
     """
-    size = max_rows or len(table)
-    if "premise" not in table.column_names:
+    size, known = max_rows or len(table), _has_target(table)
+    if size < len(table) and known.any() and not known.all():
+        parts = [sample(table.filter(known), size, seed)]
+        if known.sum() < size:
+            parts.append(sample(table.filter(~known), size - len(parts[0]), seed))
+        table = pa.concat_tables(parts)
+    if not _is_paired(table):
         return table.take(_draw(np.arange(len(table)), _labels(table), size, seed))
     if size >= len(table):
         return table
@@ -61,7 +66,56 @@ def count_in_train(splits: Mapping[str, pa.Table]) -> dict[str, int]:
 def row_digests(table: pa.Table) -> np.ndarray:
     first = _digests(table, 0)
     # The odd factor keeps (a, b) and (b, a) apart.
-    return first * np.uint64(0x9E3779B97F4A7C15) + _digests(table, 1) if "premise" in table.column_names else first
+    return first * np.uint64(0x9E3779B97F4A7C15) + _digests(table, 1) if _is_paired(table) else first
+
+
+def _groups(train: pa.Table, given: list[pa.Table], wanted: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each training row's group, which stays in one split, and whether that group may be held out.
+
+    Pairs that a chain of shared texts links are one group. If small groups cannot supply the `wanted` rows, as when
+    every pair has one of a few second texts, a group is the pairs of one first text.
+    """
+    sides = range(1 + _is_paired(train))
+    texts = np.stack([np.concatenate([_digests(table, side) for table in (train, *given)]) for side in sides])
+
+    def apart_from_given(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return groups[: len(train)], ~np.isin(groups[: len(train)], groups[len(train) :])
+
+    if _is_paired(train):
+        groups, free = apart_from_given(_linked(texts))
+        chosen = _fill_quotas(groups, free, _labels(train), wanted, seed)
+        if chosen.sum() >= _SHARE_OF_QUOTAS_NEEDED * wanted:
+            return groups, chosen
+    return apart_from_given(texts[0])
+
+
+def _fill_quotas(groups: np.ndarray, free: np.ndarray, labels: np.ndarray, wanted: int, seed: int) -> np.ndarray:
+    """A mask of small, free groups in which no label has more than its share of `wanted`.
+
+    Small groups are no fair sample by themselves: unrelated pairs link up less often than paraphrases do.
+    """
+    room = np.ceil(np.bincount(labels + 1) * wanted / len(labels))
+    order, ends = np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()
+    chosen = np.zeros(len(labels), bool)
+    for group in np.random.default_rng(seed).permutation(np.unique(groups[free])):
+        rows = order[ends[group - 1] if group else 0 : ends[group]]
+        needed = np.bincount(labels[rows] + 1, minlength=len(room))
+        if len(rows) <= max(1, wanted / _FEWEST_GROUPS_HELD_OUT) and (needed <= room).all():
+            chosen[rows] = True
+            if not (room := room - needed).any():
+                break
+    return chosen
+
+
+def _linked(texts: np.ndarray) -> np.ndarray:
+    """Each pair's connected component, in the graph whose nodes are texts and whose edges are pairs."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    distinct, nodes = np.unique(texts, return_inverse=True)
+    first, second = nodes.reshape(2, -1)
+    graph = coo_array((np.ones(len(first)), (first, second)), shape=(len(distinct), len(distinct)))
+    return connected_components(graph, directed=False)[1][first]
 
 
 def _draw(groups: np.ndarray, labels: np.ndarray, size: int, seed: int) -> np.ndarray:
@@ -89,6 +143,14 @@ def _draw(groups: np.ndarray, labels: np.ndarray, size: int, seed: int) -> np.nd
 def _digests(table: pa.Table, column: int) -> np.ndarray:
     parts = [digests(batch.column(column).to_pylist()) for batch in table.to_batches(max_chunksize=100_000)]
     return np.concatenate([np.empty(0, np.uint64), *parts])
+
+
+def _is_paired(table: pa.Table) -> bool:
+    return "premise" in table.column_names
+
+
+def _has_target(table: pa.Table) -> np.ndarray:
+    return np.any([table[name].is_valid().to_numpy() for name in ("label", "score") if name in table.column_names], 0)
 
 
 def _labels(table: pa.Table) -> np.ndarray:

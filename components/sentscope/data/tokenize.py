@@ -9,7 +9,17 @@ from tokenizers import Tokenizer
 
 from sentscope.data.config import VocabularySettings
 from sentscope.data.input_vectors import InputVectors
-from sentscope.data.schemas import SPLITS, TOKENIZED_PAIRS, TOKENIZED_TEXTS, Origin, read_split, write_split
+from sentscope.data.schemas import (
+    PAIRS,
+    SPLITS,
+    TEXTS,
+    TOKENIZED_PAIRS,
+    TOKENIZED_TEXTS,
+    Origin,
+    read_split,
+    write_split,
+)
+from sentscope.data.splitting import count_in_train
 from sentscope.data.tokenizer import UNKNOWN, frequent_words, token_ids, word_tokenizer
 from sentscope.errors import SentscopeError
 from sentscope.storage import write_json
@@ -19,14 +29,18 @@ _MARKERS = 2
 
 def tokenize_corpus(corpus: Path, out: Path, settings: VocabularySettings) -> None:
     """Also writes `tokenizer.json`, and `losses.json` with each split's shares of cut texts and unknown words."""
-    training_texts = read_split(corpus, "train")["text"].to_pylist()
+    origin, splits = Origin.load(corpus), {split: read_split(corpus, split) for split in SPLITS}
+    if "premise" in splits["train"].column_names:
+        splits = {split: as_texts(table) for split, table in splits.items()}
+        rows = {split: len(table) for split, table in splits.items()}
+        origin = replace(origin, rows=rows, labels=[], in_train_too=count_in_train(splits))
+    training_texts = splits["train"]["text"].to_pylist()
     words = frequent_words(training_texts, lowercase=True, min_count=settings.min_count, limit=settings.max_words)
     if not words:
         raise SentscopeError(f"No word occurs {settings.min_count} times in the training texts of {corpus.name}.")
     tokenizer = word_tokenizer(words, lowercase=True)
     losses = {}
-    for split in SPLITS:
-        table = read_split(corpus, split)
+    for split, table in splits.items():
         texts = table["text"].to_pylist()
         too_long = np.diff(token_ids(tokenizer, texts, markers=False).offsets) > settings.max_length
         for row in np.flatnonzero(too_long):
@@ -41,11 +55,19 @@ def tokenize_corpus(corpus: Path, out: Path, settings: VocabularySettings) -> No
     tokenizer.enable_truncation(settings.max_length + _MARKERS)
     tokenizer.save(str(out / "tokenizer.json"))
     write_json(out / "losses.json", {"max_length": settings.max_length, **losses})
-    Origin.load(corpus).save(out)
+    origin.save(out)
+
+
+def as_texts(table: pa.Table) -> pa.Table:
+    """Pairs become the distinct texts of both sides, without labels."""
+    if "premise" not in table.column_names:
+        return table
+    texts = pa.chunked_array(table["premise"].chunks + table["hypothesis"].chunks, pa.string()).unique()
+    return pa.table([texts, pa.nulls(len(texts), pa.int32())], schema=TEXTS)
 
 
 def training_sentences(sets: list[Path]) -> list[str]:
-    tables = [read_split(folder, "train") for folder in sets]
+    tables = [_labelled_pairs(folder, "train") for folder in sets]
     return [text for table in tables for column in ("premise", "hypothesis") for text in table[column].to_pylist()]
 
 
@@ -72,7 +94,16 @@ def _cut(tokenizer: Tokenizer, text: str, words: int) -> str:
     return text[: tokenizer.encode(text, add_special_tokens=False).offsets[words - 1][1]]
 
 
+def _labelled_pairs(folder: Path, split: str) -> pa.Table:
+    table = read_split(folder, split)
+    if "premise" not in table.column_names:
+        raise SentscopeError(f"{folder.name} holds single texts, and an encoder trains on pairs. Set its second_text.")
+    if not len(table := table.select(PAIRS.names).drop_null()):
+        raise SentscopeError(f"No {split} pair of {folder.name} has a label, which an encoder needs. Set its label.")
+    return table
+
+
 def _relabelled(folder: Path, split: str, labels: list[str]) -> pa.Table:
-    table = read_split(folder, split).drop_null()
+    table = _labelled_pairs(folder, split)
     new_index = pa.array([labels.index(label) for label in Origin.load(folder).labels], pa.int32())
     return table.set_column(table.column_names.index("label"), "label", new_index.take(table["label"]))

@@ -1,6 +1,6 @@
 """The word tokenizer, and token ids for many texts at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
 import numpy as np
@@ -38,6 +38,13 @@ def word_tokenizer(words: Iterable[str], *, lowercase: bool) -> Tokenizer:
         single="<s> $A </s>", special_tokens=[("<s>", START), ("</s>", END)]
     )
     return tokenizer
+
+
+def word_splitter() -> Callable[[str], list[str]]:
+    """A function from a text to its words, in any script."""
+    tokenizer = word_tokenizer([], lowercase=False)
+    normalise, split = tokenizer.normalizer.normalize_str, tokenizer.pre_tokenizer.pre_tokenize_str
+    return lambda text: [word for word, _ in split(normalise(text))]
 
 
 def frequent_words(texts: Iterable[str], *, lowercase: bool, min_count: int = 1, limit: int = 2**31) -> list[str]:

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from sentscope.data.schemas import Origin
+from sentscope.data.tokenizer import word_splitter
 from sentscope.errors import SentscopeError, suggest
 from sentscope.evaluation.averages import average_measures
 from sentscope.evaluation.classification import classification_scores, score_classification
 from sentscope.evaluation.config import BASELINES, TransferSettings
 from sentscope.evaluation.intervals import proportion
-from sentscope.evaluation.prepare import prepare_pairs
+from sentscope.evaluation.prepare import prepare_folder
 from sentscope.evaluation.prepared import PreparedTask
 from sentscope.evaluation.protocols import CLASSIFICATION, describe
 from sentscope.evaluation.result import TaskResult, write_results
@@ -40,7 +41,7 @@ def score_baseline(
     results = [result for task in load_tasks(tasks_folder, names) if (result := score(task, settings))]
     for folder in nli_folders if name != "tf-idf" else ():
         # Uncapped, since the trained encoders' NLI accuracy is over the whole of each split.
-        task = prepare_pairs(folder, Task("nli", "split"), replace(settings, max_rows=None))
+        task = prepare_folder(folder, Task("nli", "split"), replace(settings, max_rows=None))
         if result := score(task, settings):
             results.append(replace(result, data=Origin.load(folder).name))
     return write_results(out, results, average_measures(results))
@@ -79,7 +80,8 @@ def _term_weights(task: PreparedTask, sides: list[list[str]], longest_term: int)
     from sklearn.feature_extraction.text import TfidfVectorizer
 
     vectorizer = TfidfVectorizer(
-        token_pattern=r"\w+|[^\w\s]",
+        tokenizer=word_splitter(),
+        token_pattern=None,
         ngram_range=(1, longest_term),
         max_features=MOST_TERMS,
         sublinear_tf=True,

@@ -13,6 +13,7 @@ from sentscope.evaluation.logistic import fit
 
 PENALTIES = (0.01, 0.1, 1.0, 10.0, 100.0)
 FOLDS = 5
+RARE_SHARE = 0.05  # of the labelled texts, which may be left out because their classes cannot fill a budget
 _BUDGET_WITHOUT_REPEATS = 5000
 _RESAMPLES = 1000
 
@@ -20,6 +21,10 @@ _RESAMPLES = 1000
 class Labelled(NamedTuple):
     features: np.ndarray
     labels: np.ndarray
+
+    def only(self, classes: np.ndarray) -> "Labelled":
+        rows = np.isin(self.labels, classes)
+        return self if rows.all() else Labelled(self.features[rows], self.labels[rows])
 
 
 @dataclass(frozen=True)
@@ -43,18 +48,33 @@ class Selected(NamedTuple):
 
 
 def shortage(labels: np.ndarray, names: Sequence[str], budget: int) -> str | None:
-    """Why `budget` labels per class cannot be drawn, if they cannot."""
+    """Why `budget` labels per class cannot be drawn, if they cannot. Rare classes alone do not stand in the way."""
     if len(names) < 2:
         return "the corpus has fewer than two labels"
     counts = np.bincount(labels, minlength=len(names))
-    if counts.min() >= budget:
+    scarce = counts < budget
+    if np.sum(~scarce) >= 2 and counts[scarce].sum() <= RARE_SHARE * len(labels):
         return None
     rarest = names[int(counts.argmin())]
     return f"only {counts.min():,} of the {len(labels):,} labelled training texts used are of class '{rarest}'"
 
 
+def obstacle(labels: np.ndarray, test_labels: np.ndarray, names: Sequence[str], budget: int) -> str | None:
+    """Why there can be no score for `budget`, if there cannot."""
+    testable = np.isin(test_labels, _classes_that_fill(labels, budget)).any()
+    return shortage(labels, names, budget) or (None if testable else "no test text has a label that was taught")
+
+
+def rare_classes(labels: np.ndarray, names: Sequence[str], budget: int) -> list[str]:
+    return [
+        name for name, count in zip(names, np.bincount(labels, minlength=len(names)), strict=True) if count < budget
+    ]
+
+
 def few_label_scores(train: Labelled, test: Labelled, budget: int, subsets: int, repeats: int) -> SubsetScores:
-    """C is chosen by cross-validation within each subset, so no further labels are spent."""
+    """Over the classes that fill the budget. C is chosen within each subset, so no further labels are spent."""
+    classes = _classes_that_fill(train.labels, budget)
+    train, test = (part.only(classes) for part in (train, test))
     scores = SubsetScores([], [])
     fold_count, repeats = min(FOLDS, budget), repeats if budget < _BUDGET_WITHOUT_REPEATS else 1
     for subset in range(subsets):
@@ -70,6 +90,10 @@ def few_label_scores(train: Labelled, test: Labelled, budget: int, subsets: int,
         scores.cross_validated.append(float(by_penalty.max()))
         scores.test.append(float(macro_f1(test.labels, refitted.predict(test_features)[0, 0])))
     return scores
+
+
+def _classes_that_fill(labels: np.ndarray, budget: int) -> np.ndarray:
+    return np.flatnonzero(np.bincount(labels) >= budget)
 
 
 def draw_subset(labels: np.ndarray, budget: int, seed: int) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import logging
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files as package_files
 from pathlib import Path
 
@@ -10,38 +10,55 @@ import numpy as np
 import pyarrow as pa
 
 from sentscope.data.fetch import fetch
-from sentscope.data.schemas import PAIRS, SPLITS, Origin, read_split
-from sentscope.data.splitting import row_digests
+from sentscope.data.own import load_own
+from sentscope.data.schemas import SPLITS, Origin, read_split
+from sentscope.data.sources import DataSettings
+from sentscope.data.splitting import row_digests, sample
 from sentscope.errors import SentscopeError
 from sentscope.evaluation import captions, readers
 from sentscope.evaluation.config import TransferSettings
 from sentscope.evaluation.prepared import ROWS, PreparedTask
 from sentscope.evaluation.protocols import CLASSIFICATION
 from sentscope.evaluation.readers import Row
-from sentscope.evaluation.tasks import OWN_PREFIX, OwnRetrieval, Task, check_task_names, find_task, task_origin
+from sentscope.evaluation.tasks import (
+    OWN_PREFIX,
+    DataSets,
+    OwnRetrieval,
+    OwnTask,
+    Task,
+    check_task_names,
+    find_task,
+    task_origin,
+)
 from sentscope.storage import whole
 
 logger = logging.getLogger(__name__)
 
 
-def prepare_tasks(names: Sequence[str], out: Path, settings: TransferSettings, data: Path | None = None) -> None:
+def prepare_tasks(
+    names: Sequence[str], out: Path, settings: TransferSettings, data: Path | None = None, sets: DataSets | None = None
+) -> None:
     """Make `out`, with a folder for each task. `data` is a folder in SentEval's layout to read them from."""
     check_task_names(names)
     with whole(out) as folder:
         folder.mkdir()
         for name in names:
-            prepare_task(name, settings, data).save(folder)
+            prepare_task(name, settings, data, sets).save(folder)
 
 
-def prepare_task(name: str, settings: TransferSettings, data: Path | None = None) -> PreparedTask:
+def prepare_task(
+    name: str, settings: TransferSettings, data: Path | None = None, sets: DataSets | None = None
+) -> PreparedTask:
     task = find_task(name)
-    source, files = task_origin(name, data)
+    source, files = task_origin(name, data, sets)
+    if own := OwnTask.parse(name, sets or {}):
+        if not own.all_for_testing:
+            return _prepare_data_set(own.name, own.settings, task, settings)
+        labels, splits, _ = load_own(own.settings)
+        test = sample(splits["train"], own.settings.max_held_out_rows, own.settings.seed)
+        return prepare_splits({"test": test}, labels, source, task, settings)
     if name == "SNLI" and len(files) != len(task.files):  # not SentEval's copy, so the one that encoders train on
-        from sentscope.data.download import download
-
-        with tempfile.TemporaryDirectory() as scratch:
-            download("snli", Path(scratch, "snli"))
-            return prepare_pairs(Path(scratch, "snli"), task, settings)
+        return _prepare_data_set("snli", DataSettings(), task, settings)
 
     features: captions.Features = {}
     if name.startswith(OWN_PREFIX):
@@ -62,15 +79,35 @@ def prepare_task(name: str, settings: TransferSettings, data: Path | None = None
     return _normalise(task, source, rows, features, settings)
 
 
-def prepare_pairs(folder: Path, task: Task, settings: TransferSettings) -> PreparedTask:
-    """A data folder of labelled pairs as a task."""
-    origin = Origin.load(folder)
-    rows = [
-        Row(split, pair["premise"], pair["hypothesis"], origin.labels[pair["label"]])
-        for split in SPLITS
-        for pair in read_split(folder, split).select(PAIRS.names).drop_null().to_pylist()
-    ]
-    return _normalise(task, origin.source, rows, {}, settings)
+def prepare_folder(folder: Path, task: Task, settings: TransferSettings) -> PreparedTask:
+    """A data folder as a task."""
+    origin, splits = Origin.load(folder), {split: read_split(folder, split) for split in SPLITS}
+    return prepare_splits(splits, origin.labels, origin.source, task, settings)
+
+
+def prepare_splits(
+    splits: Mapping[str, pa.Table], labels: list[str], source: str, task: Task, settings: TransferSettings
+) -> PreparedTask:
+    """The rows that have what the task asks for: a label, or a pair's score."""
+    target, rows = "label" if task.protocol in CLASSIFICATION else "score", []
+    for split, table in splits.items() if target == "label" else [("test", splits["test"])]:  # a cosine is not trained
+        columns = [name for name in ("text", "premise", "hypothesis", target) if name in table.column_names]
+        for row in table.select(columns).drop_null().to_pylist() if target in columns else []:
+            answer = labels[row[target]] if target == "label" else row[target]
+            rows.append(Row(split, row[columns[0]], row.get("hypothesis"), answer))
+    if not rows:
+        wanted = "labels" if target == "label" else "pairs with scores"
+        raise SentscopeError(f"The task {task.name} needs {wanted}, and its data has none. Name the {target} column.")
+    return _normalise(task, source, rows, {}, settings)
+
+
+def _prepare_data_set(name: str, data: DataSettings, task: Task, settings: TransferSettings) -> PreparedTask:
+    """With the splits that training makes of it, so that a model trained on it has not seen the test rows."""
+    from sentscope.data.download import download
+
+    with tempfile.TemporaryDirectory() as scratch:
+        download(name, Path(scratch, "data"), data)
+        return prepare_folder(Path(scratch, "data"), task, settings)
 
 
 def _download(task: Task) -> list[Path]:
@@ -134,6 +171,10 @@ def _check_splits(task: Task, rows: list[Row], settings: TransferSettings) -> No
 
 
 def _check_scores(task: Task, scores: np.ndarray) -> None:
+    if scores.min() == scores.max():
+        raise SentscopeError(f"Every score of the task {task.name} is {scores[0]:g}, so there is nothing to rank.")
+    if not task.files:  # a user's scale is their own
+        return
     low, high = (float(task.labels[0]), float(task.labels[-1])) if task.labels else (0, 5)
     if len(outside := scores[~((low <= scores) & (scores <= high))]):
         raise SentscopeError(f"The task {task.name} has a score of {outside[0]}, outside {low:g} to {high:g}.")

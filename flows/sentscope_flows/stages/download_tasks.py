@@ -3,4 +3,5 @@ from sentscope_flows.job import Job
 
 
 def run(job: Job) -> None:
-    prepare_tasks(job.settings.transfer.all_tasks, job.out, job.settings.transfer.protocol)
+    transfer = job.settings.transfer
+    prepare_tasks(transfer.all_tasks, job.out, transfer.protocol, sets=job.settings.data)

@@ -2,13 +2,14 @@
 
 import pkgutil
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 from sentscope.data.config import LEARNED
 from sentscope.data.sources import source_origin
 from sentscope.errors import SentscopeError
-from sentscope.evaluation.tasks import task_origin
+from sentscope.evaluation.tasks import OwnTask, task_origin
 from sentscope.models.specs import Spec, origin_of_vectors
 from sentscope.storage import read_json, whole, write_json
 from sentscope_flows import layout
@@ -43,8 +44,12 @@ def write_fingerprints(settings: Settings, out: Path) -> None:
         write_json(out / "data" / name, describe(f"data.{name}", partial(source_origin, name, settings.data[name])))
     for name, spec in settings.encoders.items():
         write_json(out / "encoders" / name, {"spec": spec, **describe(f"encoders.{name}", partial(_origin, spec))})
-    tasks = settings.transfer.all_tasks
-    write_json(out / "tasks", [describe("transfer.tasks", partial(task_origin, task)) for task in tasks])
+    tasks = []
+    for task in settings.transfer.all_tasks:
+        described = describe("transfer.tasks", partial(task_origin, task, sets=settings.data))
+        own = OwnTask.parse(task, settings.data)  # dvc.yaml cannot tell which keys of `data` a task draws on
+        tasks.append(described | {"data": hash_of(asdict(own))} if own else described)
+    write_json(out / "tasks", tasks)
     source = settings.nli.vectors.source
     vectors = None if source == LEARNED else describe("nli.vectors.source", partial(origin_of_vectors, source))
     write_json(out / "vectors", vectors)

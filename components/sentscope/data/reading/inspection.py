@@ -40,7 +40,7 @@ def inspect(path: Path | str, options: ReadOptions | None = None) -> dict[str, A
         "kind": "pairs" if len(roles) == 2 else "texts",
         "labels": {label: labels[label] for label in sorted(filter(None, labels), key=label_order)},
         "scores": _spread(scores),
-        "columns": {role: "+".join(column.name for column in group) for role, group in records.columns.items()},
+        "columns": records.column_names,
         "unused_columns": [name for index, name in enumerate(records.table.names) if index not in used],
         "lengths": {unit: _spread(counts) for unit, counts in lengths.items()},
         "empty_texts": rows - len(complete),

@@ -25,6 +25,11 @@ class Records:
     columns: dict[str, list[Column]]
     batches: Iterator[pa.RecordBatch]
 
+    @property
+    def column_names(self) -> dict[str, str]:
+        """For each role, its column as a flag would name it."""
+        return {role: "+".join(column.name for column in group) for role, group in self.columns.items()}
+
 
 def read_records(path: Path | str, options: ReadOptions | None = None) -> Iterator[pa.RecordBatch]:
     """Batches with a `text` column, and with `second_text`, `label` and `score` if the file has them.

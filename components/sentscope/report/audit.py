@@ -4,30 +4,23 @@ from dataclasses import replace
 from typing import Any
 
 from sentscope.analysis.files import AUDIT_FILE
+from sentscope.report.audit_findings import GLOBAL, LOCAL, TASK, audit_findings
 from sentscope.report.blocks import Block, Cell, Figure, Section, Table
+from sentscope.report.few_label import leaves_out
 from sentscope.report.groups import (
     Column,
     Group,
     add_legend,
     by_corpus,
     corpus_panels,
-    extremes,
     having,
     measure_table,
     model_names,
+    several_seeds,
     spread_cell,
 )
 from sentscope.storage import read_json
 
-TASK = "audit"
-GLOBAL, LOCAL = "global_information", "local_information"
-
-_INTRODUCTION = (
-    "Linear classifiers read each vector; for a VAE, that is the posterior mean. Global information is how well a "
-    "few examples give the label. Local information is how well the vector gives the first word, the last word and "
-    "the length. Both run from 0 at chance to 100 when perfect. A wide vector has room for both, so compare models "
-    "of like size. In the tables, a small line is a 95% interval, and ± is half the range over seeds."
-)
 _PROBES = {
     "few_label": "Label from {labels} per class, macro-F1",
     "label": "Label from all, %",
@@ -40,7 +33,7 @@ _BASELINES = {"chance": "Chance", "three_words": "First three words only"}
 
 def audit_section(groups: list[Group]) -> Section:
     audited = [group for group in groups if any(group.find(TASK, metric) for metric in (GLOBAL, LOCAL))]
-    blocks: list[Block] = [_INTRODUCTION] if audited else []
+    blocks: list[Block] = [_introduction(audited)] if audited else []
     if placed := having(audited, TASK, GLOBAL, LOCAL):
         blocks.append(_global_against_local(placed))
     for corpus, own in by_corpus(audited).items():
@@ -49,8 +42,24 @@ def audit_section(groups: list[Group]) -> Section:
         blocks.append(_table(own, notes))
         for probe, reason in notes["skipped"].items():
             blocks.append(f"{corpus}: the {probe.replace('_', ' ')} probe was skipped, since {reason}.")
-    findings = [_finding(own) for own in by_corpus(audited).values()]
+        if rare := notes["rare_classes"]:
+            blocks.append(f"{corpus}: the few label probe {leaves_out(rare)}.")
+    findings = [finding for own in by_corpus(audited).values() for finding in audit_findings(own)]
     return Section("What the vectors hold", blocks, findings)
+
+
+def _introduction(groups: list[Group]) -> str:
+    labelled = bool(having(groups, TASK, GLOBAL))
+    return (
+        "Linear classifiers read each vector"
+        + "; for a VAE, that is the posterior mean" * any(group.family == "vae" for group in groups)
+        + ". Local information is how well the vector gives the first word, the last word and the length, from 0 at "
+        "chance to 100 when perfect. "
+        + "Global information is how well a few examples give the label, on the same scale. "
+        * labelled
+        + "A wide vector has room for more, so compare models of like size. In the tables, a small line is a 95% "
+        f"interval{', and ± is half the range over seeds' * several_seeds(groups)}."
+    )
 
 
 def _global_against_local(groups: list[Group]) -> Figure:
@@ -84,19 +93,9 @@ def _table(groups: list[Group], notes: dict[str, Any]) -> Table:
         "punctuation apart; lengths are in bands of about equal size"
     )
     table = measure_table(caption, groups, [*columns, Column("Global", TASK, GLOBAL), Column("Local", TASK, LOCAL)])
-    blanks = [""] * (len(table.header) - len(probes) - 1)
+    blanks = [Cell("")] * (len(table.header) - len(probes) - 1)
     baselines: list[list[Cell | str]] = [
         [title, *(spread_cell(groups[0].find(TASK, f"{probe}_{ending}"), 1) for probe in probes), *blanks]
         for ending, title in _BASELINES.items()
     ]
     return replace(table, rows=baselines + table.rows)
-
-
-def _finding(groups: list[Group]) -> str:
-    clauses = []
-    for metric, what in ((GLOBAL, "the label from a few examples"), (LOCAL, "the first word, last word and length")):
-        if measured := having(groups, TASK, metric):
-            best = extremes(measured, TASK, metric)[1]
-            verb = "leads with" if len(measured) > 1 else "scores"
-            clauses.append(f"{best.label} {verb} {best[TASK, metric].value:z.0f} at giving {what}")
-    return f"On {groups[0].corpus}, {', and '.join(clauses)} (0 is chance, 100 is perfect)."

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from sentscope.analysis.files import BENEFIT_FILE
 from sentscope.report.blocks import Figure
-from sentscope.report.groups import LANGUAGE_MODEL_LOOK, Group, Spread, add_legend, model_names
+from sentscope.report.groups import LANGUAGE_MODEL_LOOK, Group, Spread, add_legend, model_names, several_seeds
 from sentscope.report.style import new_figure
 
 CONTROLS = {"language_model": "the language model", "other_z": "another text's z"}
@@ -68,7 +68,7 @@ def exact_length_figure(groups: list[Group]) -> Figure:
     texts = max((point.texts for point in curve.values()), default=0)
     caption = (
         f"{corpus}: loss and gain at each position of the {texts:,} test texts that have exactly {length} words, "
-        "punctuation included. Bands are 95% intervals over texts; bars span the seeds. No percentage is drawn "
+        f"punctuation included. Bands are 95% intervals over texts{_bars(groups)}. No percentage is drawn "
         f"where the language model's loss is under {_LOSS_WORTH_A_SHARE} nats."
     )
     return Figure(f"word-benefit-exact-length-{corpus}", caption, drawing, model_names(groups))
@@ -97,7 +97,7 @@ def pooled_figure(groups: list[Group]) -> Figure:
     add_legend(drawing, {group.label: group.look for group in groups})
     caption = (
         f"{corpus}: gain by position, over texts of all lengths, against each control. Positions from the end leave "
-        "out each text's first word. Bands are 95% intervals over texts; bars span the seeds."
+        f"out each text's first word. Bands are 95% intervals over texts{_bars(groups)}."
     )
     return Figure(f"word-benefit-by-position-{corpus}", caption, drawing, model_names(groups))
 
@@ -106,6 +106,10 @@ def well_attested(curve: Curve) -> Curve:
     """Without the far positions that only a few texts reach."""
     enough = min(_TEXTS_WORTH_A_POINT, max((point.texts for point in curve.values()), default=0))
     return {key: point for key, point in curve.items() if point.texts >= enough}
+
+
+def _bars(groups: list[Group]) -> str:
+    return "; bars span the seeds" * several_seeds(groups)
 
 
 def _places(curve: Curve, end: int = 0) -> np.ndarray:

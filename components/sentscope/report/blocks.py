@@ -5,6 +5,7 @@ from pathlib import Path
 
 import matplotlib.figure
 
+from sentscope.data.reading.options import HUB_PREFIX
 from sentscope.results import Card, Measure
 
 
@@ -62,6 +63,11 @@ class Section:
     title: str
     blocks: list[Block]  # a section without blocks is left out
     findings: list[str] = field(default_factory=list)  # plain sentences, which open the report
+
+
+def is_own(measure: Measure) -> bool:
+    """Whether it was taken on a user's data, whose reader may not know the papers."""
+    return measure.origin.startswith(("file", HUB_PREFIX))
 
 
 def measure_cell(measure: Measure | None, digits: int = 1, *, strong: bool = False) -> Cell:

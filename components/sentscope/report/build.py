@@ -1,6 +1,7 @@
 """The report's folder: the page, its numbers for programs, and its figures as files."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,15 +10,17 @@ import matplotlib
 
 from sentscope.report.blocks import Figure, Subject
 from sentscope.report.latent_sections import vae_sections
+from sentscope.report.own_data import DataSet, own_data_section
 from sentscope.report.page import render_page
 from sentscope.report.plots import plot_rows
 from sentscope.report.style import STYLE
+from sentscope.report.terms import terms_section
 from sentscope.report.training import training_rows, training_section
 from sentscope.report.transfer import transfer_sections
 from sentscope.storage import write_json
 
 
-def write_report(subjects: list[Subject], out: Path) -> dict[str, list[str]]:
+def write_report(subjects: list[Subject], out: Path, data_sets: Sequence[DataSet] = ()) -> dict[str, list[str]]:
     """Returns each figure's file name, with the names of the models that it shows."""
     results = [{"model": subject.card.name, **asdict(measure)} for subject in subjects for measure in subject.measures]
     write_json(out / "summary.json", results)
@@ -28,7 +31,8 @@ def write_report(subjects: list[Subject], out: Path) -> dict[str, list[str]]:
     (out / "figures").mkdir()
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # on the page, the browser's fonts draw the text
-        sections = [*transfer_sections(subjects), *vae_sections(subjects), training_section(subjects)]
+        sections = [own_data_section(data_sets), terms_section(subjects), *transfer_sections(subjects)]
+        sections += [*vae_sections(subjects), training_section(subjects)]
         synthetic = any(result["origin"].startswith("synthetic") for result in results)
         (out / "index.html").write_text(render_page(sections, synthetic=synthetic), encoding="utf-8")
         figures = [block for section in sections for block in section.blocks if isinstance(block, Figure)]

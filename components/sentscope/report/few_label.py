@@ -6,14 +6,15 @@ import numpy as np
 
 from sentscope.evaluation.few_label import Selected, select
 from sentscope.report.blocks import Block, Cell, Section, Table
-from sentscope.report.groups import Group, by_corpus, by_variant
+from sentscope.report.groups import Group, by_corpus, by_variant, several_seeds
 
 _INTRODUCTION = (
     "A classifier reads one sample of z per text, and is scored by macro-F1 on the test texts. For each subset of the "
     "labels, λ and the latent size are picked by cross-validation within it, so no further labels are spent; with all "
-    "labels, on the validation texts. σ is the spread over subsets. σ_init is that over seeds, scaled so that it is "
-    "about σ when the seed makes no difference. Last in each cell is the commonest pick."
+    "labels, on the validation texts. σ is the spread over subsets. Last in each cell is the commonest pick."
 )
+_OVER_SEEDS = " σ_init is the spread over seeds, scaled so that it is about σ when the seed makes no difference."
+_CLASSES_NAMED = 5
 
 
 def few_label_section(groups: list[Group]) -> Section:
@@ -32,8 +33,17 @@ def few_label_section(groups: list[Group]) -> Section:
         if details["labelled_texts"]:
             skipped = details["skipped_budgets"].items()
             blocks += [f"{corpus}: {budget} labels per class was skipped, since {why}." for budget, why in skipped]
+            rare = details["rare_classes"].items()
+            blocks += [f"{corpus}: {budget} labels per class {leaves_out(names)}." for budget, names in rare]
     findings = [f"Macro-F1 of the label from a sample of z: {'; '.join(leaders)}."] if leaders else []
-    return Section("Labels from few examples", [_INTRODUCTION, *blocks] if blocks else [], findings)
+    introduction = _INTRODUCTION + _OVER_SEEDS * several_seeds(groups)
+    return Section("Labels from few examples", [introduction, *blocks] if blocks else [], findings)
+
+
+def leaves_out(classes: list[str]) -> str:
+    rest = len(classes) - _CLASSES_NAMED
+    names = ", ".join(f"'{name}'" for name in classes[:_CLASSES_NAMED]) + f" and {rest} more" * (rest > 0)
+    return f"leaves out the classes that have too few training texts: {names}"
 
 
 def selected(candidates: list[Group], budget: str) -> Selected:

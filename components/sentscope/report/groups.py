@@ -148,6 +148,10 @@ def featured(groups: list[Group]) -> list[Group]:
     return [max(same, key=lambda group: (group.dim or 0, group.free_bits or 0)) for same in by_variant(groups).values()]
 
 
+def several_seeds(groups: list[Group]) -> bool:
+    return any(len(group.subjects) > 1 for group in groups)
+
+
 def extremes(groups: list[Group], task: str, metric: str) -> tuple[Group, Group]:
     """The lowest and the highest."""
     ranked = sorted(groups, key=lambda group: group[task, metric].value)

@@ -8,10 +8,13 @@ from sentscope.report.groups import Column, Group, by_corpus, extremes, featured
 TASK = "reconstruction"
 
 _INTRODUCTION = (
-    "Each test text is encoded, and one sample of its z is decoded. Label agreement is the macro-F1 between the texts' "
-    "labels and those that a bag-of-words classifier gives their reconstructions. The other columns are percentages "
-    "of the texts. A latent that holds meaning keeps the label, and lets the first word and the length go. "
-    "Beam search favours short texts, so the length is better read from greedy decoding."
+    "Each test text is encoded, and one sample of its z is decoded. The tables give the percentage of outputs that "
+    "match their text, and that differ from each other. Beam search favours short texts, so the length is better read "
+    "from greedy decoding."
+)
+_WITH_LABELS = (
+    " Label agreement is the macro-F1 between the texts' labels and those that a bag-of-words classifier gives their "
+    "reconstructions. A latent that holds meaning keeps the label, and lets the first word and the length go."
 )
 _METRICS = {
     "label_agreement": "Label agreement",
@@ -25,7 +28,8 @@ _EXAMPLES = 3
 
 def reconstruction_section(groups: list[Group]) -> Section:
     measured = [group for group in having(groups, TASK, "beam_first_word") if group.details]
-    blocks: list[Block] = [_INTRODUCTION] if measured else []
+    labelled = bool(having(measured, TASK, "beam_label_agreement"))
+    blocks: list[Block] = [_INTRODUCTION + _WITH_LABELS * labelled] if measured else []
     for corpus, own in by_corpus(measured).items():
         width = own[0].details[0]["settings"]["beam_width"]
         ceiling = own[0].find(TASK, "source_label_agreement")

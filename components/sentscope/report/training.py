@@ -12,7 +12,7 @@ def training_section(subjects: list[Subject]) -> Section:
     encoders = [subject for subject in subjects if subject.card.family == "nli"]
     decoders = [subject for subject in subjects if subject.card.family in ("vae", "lm")]
     figures = [
-        _curves("training-nli", "The NLI encoders", encoders, ["train_loss", "validation_accuracy"]),
+        _curves("training-nli", "The encoders trained on pairs", encoders, ["train_loss", "validation_accuracy"]),
         _curves(
             "training-vae",
             "The VAEs and language models, in nats per text",

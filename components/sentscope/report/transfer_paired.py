@@ -83,7 +83,7 @@ def _record(entry: Scored, rivals: list[Scored]) -> str:
 
 def ties_finding(by_task: dict[str, Standing]) -> list[str]:
     tied = [task for task, standing in by_task.items() if standing.tied]
-    if not tied:
+    if not tied or len(by_task) == 1:  # the head-to-head findings have said it
         return []
     return [
         f"On {len(tied)} of {len(by_task)} transfer tasks the best score cannot be told apart from at least one "

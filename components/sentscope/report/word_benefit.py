@@ -31,7 +31,7 @@ _PLACES = {
     "_end": "End of text",
 }
 _KINDS = {
-    ("class", "function"): "Function words",
+    ("class", "function"): "English function words",
     ("class", "content"): "Content words",
     ("class", "predicts_label"): "Words that predict the label",
     ("class", "punctuation"): "Punctuation",

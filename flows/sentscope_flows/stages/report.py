@@ -1,5 +1,6 @@
 from sentscope.report.blocks import Subject
 from sentscope.report.build import write_report
+from sentscope.report.own_data import DataSet
 from sentscope.results import MEASURES_FILE, Card, read_measures
 from sentscope.storage import read_json, write_json
 from sentscope_flows import layout
@@ -14,7 +15,11 @@ def run(job: Job) -> None:
         _subject(entry, Card(**runs[key]["card"]) if key in runs else entry.card, job.settings.vae.corpora)
         for key, entry in job.models.items()
     ]
-    shown = write_report(subjects, job.out)
+    data_sets = {name: DataSet(layout.PAIRS / name) for name in job.settings.nli.data}
+    data_sets |= {
+        name: DataSet(layout.CORPORA / name, layout.CORPUS_TOKENS / name) for name in job.settings.vae.corpora
+    }
+    shown = write_report(subjects, job.out, list(data_sets.values()))
     run_ids = {run["card"]["name"]: run["id"] for run in runs.values()}
     runs_shown = {file: [run_ids[name] for name in names if name in run_ids] for file, names in shown.items()}
     write_json(job.out / layout.FIGURES.name / layout.SUBJECT_FILE, runs_shown)

@@ -211,7 +211,9 @@ stages:
 
   report:
     cmd: sentscope stage report reports
-    deps: [artifacts/fingerprints/code/report, artifacts/models, artifacts/scores]
+    deps:
+      [artifacts/fingerprints/code/report, artifacts/pairs, artifacts/corpora, artifacts/tokens/corpora,
+       artifacts/models, artifacts/scores]
     params: [nli, vae, encoders]
     outs: [reports/index.html, reports/summary.json, reports/metrics.json, reports/plots, reports/figures]
 

@@ -1,0 +1,54 @@
+"""The audit in sentences."""
+
+from sentscope.report.blocks import is_own
+from sentscope.report.groups import Group, extremes, featured, having
+
+TASK = "audit"
+GLOBAL, LOCAL = "global_information", "local_information"
+
+_MOST_MODELS_SPELT_OUT = 5
+_PROBES = {
+    "label": "the label",
+    "first_word": "common first words",
+    "last_word": "common last words",
+    "length": "the length",
+}
+
+
+def audit_findings(groups: list[Group]) -> list[str]:
+    """Of one corpus."""
+    measures = (measure for measure in groups[0].subjects[0].measures if measure.data == groups[0].corpus)
+    if any(map(is_own, measures)) and len(shown := featured(groups)) <= _MOST_MODELS_SPELT_OUT:
+        return [*map(_accuracies, shown), *_label_against_surface(shown)]
+    return [_leaders(groups)]
+
+
+def _leaders(groups: list[Group]) -> str:
+    clauses = []
+    for metric, what in ((GLOBAL, "the label from a few examples"), (LOCAL, "the first word, last word and length")):
+        if measured := having(groups, TASK, metric):
+            best = extremes(measured, TASK, metric)[1]
+            verb = "leads with" if len(measured) > 1 else "scores"
+            clauses.append(f"{best.label} {verb} {best[TASK, metric].value:z.0f} at giving {what}")
+    return f"On {groups[0].corpus}, {', and '.join(clauses)} (0 is chance, 100 is perfect)."
+
+
+def _accuracies(group: Group) -> str:
+    scores = ", ".join(
+        f"{what} {score.value:.0f}% (chance {group[TASK, f'{probe}_chance'].value:.0f}%)"
+        for probe, what in _PROBES.items()
+        if (score := group.find(TASK, probe))
+    )
+    return f"How accurately a linear classifier reads the vectors of {group.full_name}: {scores}."
+
+
+def _label_against_surface(groups: list[Group]) -> list[str]:
+    """Only where the intervals do not meet."""
+    measured = having(groups, TASK, GLOBAL, LOCAL)
+    verdicts = {
+        "more about the label": [g.name for g in measured if g[TASK, GLOBAL].low > g[TASK, LOCAL].high],
+        "more about the surface": [g.name for g in measured if g[TASK, LOCAL].low > g[TASK, GLOBAL].high],
+    }
+    clauses = [f"{verdict} with {' and '.join(names)}" for verdict, names in verdicts.items() if names]
+    opening = "Weighing the label, from a few examples, against a text's surface (first word, last word, length)"
+    return [f"{opening}, the vectors tell {', and '.join(clauses)}."] if clauses else []

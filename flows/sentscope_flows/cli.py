@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from dataclasses import fields
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 
 from sentscope.data.reading.options import ReadOptions
@@ -17,6 +18,8 @@ _ENCODER = 'a model folder, "vectors:FILE", "hf:NAME", "py:module:function" or "
 def main(words: list[str] | None = None) -> None:
     arguments = _parser().parse_args(words)
     show_logs()
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe takes the locale's encoding, which may lack a text's letters
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         getattr(import_module(f"sentscope_flows.commands.{arguments.home}"), arguments.command)(arguments)
     except BrokenPipeError:
@@ -60,6 +63,12 @@ def _parser() -> ArgumentParser:
     ui = command("ui", "ui", "compare this workspace's runs in MLflow")
     ui.add_argument("--port", type=int, help="default: 5000, or any free one")
 
+    analyze = command("analyze", "analyze", "train on your own file, and report what the vectors hold")
+    analyze.add_argument("file", metavar="FILE", help="texts or pairs, with or without labels; or hf:OWNER/NAME")
+    analyze.add_argument("--out", type=Path, required=True, metavar="DIR", help="the new workspace")
+    analyze.add_argument("--minutes", type=_minutes, default=8, help="the time to size the work for (default: 8)")
+    analyze.add_argument("--encoder", action="append", default=[], metavar="SPEC", help=f"to compare with: {_ENCODER}")
+
     inspect = command("inspect", "files", "show what is read from a file")
     inspect.add_argument("file", metavar="FILE")
     inspect.add_argument("--json", action="store_true")
@@ -72,7 +81,9 @@ def _parser() -> ArgumentParser:
 
     evaluate = command("evaluate", "evaluation", "score encoders on transfer tasks, and compare them by paired tests")
     evaluate.add_argument("encoders", nargs="+", metavar="ENCODER", help=_ENCODER)
-    evaluate.add_argument("--tasks", metavar="A,B", help="default: the ten of InferSent's Table 4")
+    evaluate.add_argument(
+        "--tasks", metavar="A,B", help="also classification:FILE, similarity:FILE (default: InferSent's ten)"
+    )
     evaluate.add_argument("--data", type=Path, metavar="DIR", help="a folder in SentEval's layout")
     evaluate.add_argument("--json", action="store_true")
 
@@ -106,12 +117,18 @@ def _parser() -> ArgumentParser:
     stage.add_argument("module")
     stage.add_argument("output", type=Path)
 
-    for reader in (inspect, encode, predict):
+    for reader in (analyze, inspect, encode, predict):
         group = reader.add_argument_group("how the file is read (by default, worked out from the file)")
         for option in fields(ReadOptions):
             kind = int if "ge" in option.metadata else str
             group.add_argument(f"--{option.name.replace('_', '-')}", type=kind, help=option.metadata["help"])
     return parser
+
+
+def _minutes(word: str) -> float:
+    if not word.replace(".", "", 1).isdecimal() or not float(word):
+        raise ArgumentTypeError(f"must be a number above 0, not {word}")
+    return float(word)
 
 
 def _count(word: str) -> int:

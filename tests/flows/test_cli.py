@@ -85,3 +85,10 @@ def test_an_old_python_gets_a_plain_message(tmp_path):
     done = subprocess.run(make, cwd=tmp_path, env=os.environ | {"PYTHONPATH": "."}, capture_output=True, text=True)
     assert "sentscope needs Python 3.11 or newer" in done.stderr
     assert not (tmp_path / ".venv").exists()
+
+
+def test_any_letter_is_printed_whatever_the_locale(tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\nvery good food,好\nvery bad food,差\n", encoding="utf-8")
+    words = [sys.executable, "-m", "sentscope_flows", "inspect", tmp_path / "a.csv", "--json"]
+    printed = subprocess.check_output(words, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert json.loads(printed)["labels"] == {"好": 1, "差": 1}

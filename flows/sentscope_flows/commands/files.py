@@ -13,7 +13,7 @@ from sentscope.errors import SentscopeError
 def inspect(arguments: Namespace) -> None:
     from sentscope.data.reading import inspection
 
-    summary = inspection.inspect(arguments.file, _options(arguments))
+    summary = inspection.inspect(arguments.file, read_options(arguments))
     if arguments.json:
         print(json.dumps(summary, indent=1, ensure_ascii=False))
     else:
@@ -24,7 +24,7 @@ def encode(arguments: Namespace) -> None:
     from sentscope.models.encoding import encode_file
 
     int8 = arguments.precision == "int8"
-    rows, dim = encode_file(arguments.encoder, arguments.file, arguments.out, _options(arguments), int8=int8)
+    rows, dim = encode_file(arguments.encoder, arguments.file, arguments.out, read_options(arguments), int8=int8)
     print(f"Wrote {rows:,} vectors of size {dim:,} to {arguments.out}")
 
 
@@ -46,7 +46,7 @@ def _pairs(arguments: Namespace) -> Iterator[tuple[list[str], list[str]]]:
         case [premise, hypothesis]:
             yield [premise], [hypothesis]
         case [file]:
-            for batch in read_unlabelled(file, _options(arguments)):
+            for batch in read_unlabelled(file, read_options(arguments)):
                 if "second_text" not in batch.column_names:
                     raise SentscopeError(f"{file} holds single texts. Name the other column with --second-text.")
                 yield batch["text"].to_pylist(), batch["second_text"].to_pylist()
@@ -54,7 +54,7 @@ def _pairs(arguments: Namespace) -> Iterator[tuple[list[str], list[str]]]:
             raise SentscopeError("Give one file of pairs, or a premise and a hypothesis, each in quotes.")
 
 
-def _options(arguments: Namespace) -> ReadOptions:
+def read_options(arguments: Namespace) -> ReadOptions:
     return ReadOptions(**{option.name: getattr(arguments, option.name) for option in fields(ReadOptions)})
 
 

@@ -1,0 +1,59 @@
+"""`sentscope analyze`: from a user's file to a report."""
+
+import math
+import os
+from argparse import Namespace
+from contextlib import chdir
+from dataclasses import asdict
+from pathlib import Path
+
+from sentscope.data.reading.options import HUB_PREFIX
+from sentscope.data.sources import DataSettings
+from sentscope_flows import layout
+from sentscope_flows.analyzing.outside import local_modules, name_encoders
+from sentscope_flows.analyzing.params import render_params
+from sentscope_flows.analyzing.sizing import Plan, plan
+from sentscope_flows.analyzing.survey import Survey
+from sentscope_flows.commands import pipeline
+from sentscope_flows.commands.files import read_options
+from sentscope_flows.commands.workspace import make_private_workspace, require_empty
+
+_MOST_WORKERS = 4  # there are no more VAEs to train side by side
+
+
+def analyze(arguments: Namespace) -> None:
+    out, file = arguments.out.expanduser(), arguments.file
+    if not (out / layout.PARAMS).is_file():  # one that is may be this very analysis, cut short
+        require_empty(out)
+    file = file if file.startswith(HUB_PREFIX) else str(Path(file).expanduser().absolute())
+    data = DataSettings(file=file, **asdict(read_options(arguments)))
+    survey, encoders = Survey.of(data), name_encoders(arguments.encoder)
+    chosen = plan(survey, arguments.minutes, _workers(), len(encoders))
+    params = render_params(chosen, data, encoders)
+    if not (out / layout.PARAMS).is_file() or (out / layout.PARAMS).read_bytes() != params.encode():
+        make_private_workspace(out, params, local_modules() if encoders else [])
+    print("\n".join(_announcement(chosen, arguments.minutes)), flush=True)
+    with chdir(out):
+        pipeline.run(Namespace(flow="pipeline", workers=chosen.workers, dry_run=False, scheduler=None))
+
+
+def _workers() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_WORKERS)
+
+
+def _announcement(chosen: Plan, minutes: float) -> list[str]:
+    survey = chosen.survey
+    lines = [f"Read {survey} from {survey.file.name}.{survey.file.remarks}"]
+    if chosen.train_rows < survey.train_rows:
+        lines.append(
+            f"To fit --minutes {minutes:g}, training takes a sample of {chosen.train_rows:,} "
+            f"of the {survey.train_rows:,} training rows."
+        )
+    if chosen.classes < len(survey.class_sizes):
+        lines.append(f"To fit --minutes {minutes:g}, only the {chosen.classes} commonest labels are used.")
+    if share := (survey.lengths > chosen.max_length).mean():
+        purpose = " for the audit" * survey.trains_encoders
+        lines.append(f"About {math.ceil(100 * share)}% of the texts are cut at {chosen.max_length} words{purpose}.")
+    over = ", though these are the smallest sizes" * (chosen.seconds > 60 * minutes)
+    return [*lines, f"This should take about {max(1, round(chosen.seconds / 60))} min{over}."]

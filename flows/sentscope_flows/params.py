@@ -1,6 +1,7 @@
 """Reading and changing params.yaml. Every fault is reported with its key."""
 
 import io
+import re
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
@@ -41,10 +42,23 @@ def override(changes: Mapping[str, Any], path: Path = PARAMS) -> None:
         draft.write_bytes(changed.getvalue())
 
 
+def escaped(text: str) -> str:
+    """DVC takes "${" for an interpolation and uses up its own escape, so here a backslash goes between the two."""
+    return re.sub(r"\$(?=\\*\{)", r"$\\", text)
+
+
+def _unescaped(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _unescaped(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_unescaped(inner) for inner in value]
+    return re.sub(r"\$\\(?=\\*\{)", "$", value) if isinstance(value, str) else value
+
+
 @cache
 def _parse(content: bytes) -> Settings:
     try:
-        settings = TypeAdapter(Settings).validate_python(YAML(typ="safe").load(content))
+        settings = TypeAdapter(Settings).validate_python(_unescaped(YAML(typ="safe").load(content)))
         settings.check()
         list_models(settings)
     except (YAMLError, SentscopeError) as error:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from dvc.utils.hydra import apply_overrides
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -19,7 +20,7 @@ from sentscope.data.sources import DataSettings
 from sentscope_flows.analyzing.params import render_params
 from sentscope_flows.analyzing.sizing import plan
 from sentscope_flows.analyzing.survey import Survey
-from sentscope_flows.commands import pipeline, workspace
+from sentscope_flows.commands import analyze, pipeline, workspace
 from sentscope_flows.dvc_bridge import Graph, locked_workspace
 from sentscope_flows.params import load_settings, override
 from sentscope_flows.stages.fingerprint import write_fingerprints
@@ -45,6 +46,7 @@ def prepare(command, tmp_path, monkeypatch):
     """Analyzes rows into `new/out`, short of running the pipeline, and returns what was printed."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(pipeline, "run", lambda _: None)
+    monkeypatch.setattr(analyze, "_workers", lambda: 2)
     return lambda rows, *flags: command("analyze", save(Path("a.csv"), rows), "--out", "new/out", *flags)
 
 
@@ -127,7 +129,7 @@ def test_the_user_is_told_what_was_left_out_to_save_time(prepare):
     rows = ((f"text {n} " + "word " * 200 * (n % 2), n % 100) for n in range(1000))
     said = prepare([("text", "label"), *rows], "--minutes", "0.1")
     assert "only the 15 commonest labels" in said
-    assert "a sample of 200 of the 800 training rows" in said
+    assert f"a sample of {load_settings(Path('new/out/params.yaml')).data['your-texts'].max_rows} of the 800" in said
     assert "of the texts are cut at 64 words" in said
     assert "these are the smallest sizes" in said
 
@@ -179,8 +181,13 @@ def test_a_small_file_does_not_use_up_the_budget():
     assert plan(survey(500, 12), 8, 2).seconds == plan(survey(500, 12), 80, 2).seconds < 120
 
 
-@given(st.text(min_size=1) | st.sampled_from(["no", "007", "null", "1e3", "${a}", "a: b", "{{ 1 }}", "# c", "?0"]))
+@given(
+    st.text(min_size=1)
+    | st.text("$\\{}a", min_size=1)
+    | st.sampled_from(["no", "007", "null", "1e3", "${a}", "a: b", "{{ 1 }}", "# c", "?0"])
+)
 def test_any_path_and_column_name_come_back_from_the_settings(tmp_path_factory, name):
     file, data = tmp_path_factory.getbasetemp() / "params.yaml", DataSettings(file=name, label=name)
     file.write_bytes(render_params(plan(survey(100, 9), 8, 2), data, {}).encode())
+    apply_overrides(str(file), ["analysis.cv_repeats=2"])  # as `dvc exp run -S` does
     assert load_settings(file).data == {"your-texts": data}

@@ -46,9 +46,10 @@ def test_a_verdict_needs_intervals_that_do_not_meet():
         subject(name, "outside", "audit", global_information=g, local_information=surface, label=70, label_chance=25)
         for name, (g, surface) in scores.items()
     ]
-    *accuracies, verdict = audit_findings(grouped(subjects))
+    *accuracies, topical, shallow = audit_findings(grouped(subjects))
     assert accuracies[0].endswith("the label 70% (chance 25%).")
-    assert verdict.endswith("tell more about the label with topical, and more about the surface with shallow.")
+    assert topical.startswith("With topical, a text's vector shows its label more plainly")
+    assert shallow.startswith("With shallow, a text's vector shows its surface")
 
 
 def test_an_encoder_that_does_not_beat_its_baseline_is_not_passed_off_as_good():

@@ -45,10 +45,13 @@ def _accuracies(group: Group) -> str:
 def _label_against_surface(groups: list[Group]) -> list[str]:
     """Only where the intervals do not meet."""
     measured = having(groups, TASK, GLOBAL, LOCAL)
+    label, surface = "its label", "its surface (first word, last word and length)"
     verdicts = {
-        "more about the label": [g.name for g in measured if g[TASK, GLOBAL].low > g[TASK, LOCAL].high],
-        "more about the surface": [g.name for g in measured if g[TASK, LOCAL].low > g[TASK, GLOBAL].high],
+        (label, surface): [g.name for g in measured if g[TASK, GLOBAL].low > g[TASK, LOCAL].high],
+        (surface, label): [g.name for g in measured if g[TASK, LOCAL].low > g[TASK, GLOBAL].high],
     }
-    clauses = [f"{verdict} with {' and '.join(names)}" for verdict, names in verdicts.items() if names]
-    opening = "Weighing the label, from a few examples, against a text's surface (first word, last word, length)"
-    return [f"{opening}, the vectors tell {', and '.join(clauses)}."] if clauses else []
+    return [
+        f"With {' and '.join(names)}, a text's vector shows {more} more plainly than {less}."
+        for (more, less), names in verdicts.items()
+        if names
+    ]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,7 @@ from sentscope.report.blocks import Block, Cell, Section, Table
 from sentscope.storage import read_json
 
 _FEW_TEST_ROWS = 200
+_NOTABLE_CUT_SHARE = 0.05
 _LABELS_SHOWN_UNFOLDED = 12
 
 
@@ -33,6 +35,10 @@ class DataSet:
     @cached_property
     def splits(self) -> dict[str, pa.Table]:
         return {split: read_split(self.folder, split) for split in SPLITS}
+
+    @cached_property
+    def losses(self) -> dict[str, Any]:
+        return read_json(self.tokens / "losses.json") if self.tokens else {}
 
     @property
     def sides(self) -> list[str]:
@@ -66,6 +72,8 @@ def _what_was_used(data: DataSet) -> str:
         )
     if (classes := data.files[0].classes) > len(data.origin.labels):
         sentence += f" Only the commonest {len(data.origin.labels)} of its {classes:,} labels count, by max_classes."
+    if data.losses and (cut := data.losses["train"]["cut_share"]) >= _NOTABLE_CUT_SHARE:
+        sentence += f" {cut:.0%} of the texts were cut at {data.losses['max_length']} words."
     if rows["test"] < _FEW_TEST_ROWS:
         sentence += " With so few to test on, every figure is rough: mind the intervals."
     return sentence
@@ -85,11 +93,10 @@ def _split_table(data: DataSet) -> Table:
 
 
 def _losses(data: DataSet) -> list[str]:
-    if not data.tokens:
+    if not (losses := data.losses):
         return []
-    losses = read_json(data.tokens / "losses.json")
     cut, unknown = losses["train"]["cut_share"], losses["test"]["unknown_share"]
-    sentences = [f"Words too rare to learn, shown as <unk>, are {unknown:.1%} of those in the test texts."]
+    sentences = [f"Words too rare to learn are {unknown:.1%} of those in the test texts."]
     if cut:
         sentences.append(
             f"{cut:.1%} of the texts are longer than {losses['max_length']} words. VAEs and the audit take only that "

@@ -6,7 +6,9 @@ _VAE_TERMS = {
     "VAE": "A model that squeezes a text into a small vector, the latent z, from which its decoder writes the text "
     "again. It trains without labels, so what the vector keeps is what helps most to write the text.",
     "λ, d": "λ is how much the vector may hold about its text free of charge, in nats; d is the vector's size.",
+    "gain": "How much better the decoder predicts a word with the vector. Words that gain are what the vector keeps.",
     "nat": "A unit of information, about 1.44 bits. A gain of 0.7 nats makes a word twice as likely.",
+    "<unk>, </s>": "A word too rare to learn, and the end of a text.",
     "language model": "The same decoder with no vector, so it knows only the words so far.",
 }
 _VARIANTS = {

@@ -11,6 +11,7 @@ from ruamel.yaml import YAML
 from sentscope.data.sources import DataSettings
 from sentscope_flows.analyzing import sizing
 from sentscope_flows.analyzing.sizing import Plan
+from sentscope_flows.params import escaped
 
 _TEMPLATE = Path(__file__).parent.parent / "template/analyze.yaml.jinja"
 _LABEL_BUDGETS = (5, 50, 500)
@@ -55,4 +56,4 @@ def _on_one_line(value: Any, quotes: str | None = None) -> str:
 
 def _scalar(value: str | int) -> str:
     """A user's string always gets double quotes, within which YAML can write anything."""
-    return _on_one_line(value, '"') if isinstance(value, str) else str(value)
+    return _on_one_line(escaped(value), '"') if isinstance(value, str) else str(value)

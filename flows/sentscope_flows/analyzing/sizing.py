@@ -158,8 +158,12 @@ def plan(survey: Survey, minutes: float, workers: int, outside_encoders: int = 0
 
     for_steps = math.ceil(_STEPS_WANTED * chosen.batch_size / survey.train_rows)
     chosen = replace(chosen, epochs=min(max(_USUAL_EPOCHS, for_steps), _MOST_EPOCHS))
-    while chosen.seconds > seconds and chosen.epochs > _FEWEST_EPOCHS:
+
+    def too_slow(option: Plan) -> bool:
+        return option.seconds > seconds and option.training_seconds > _SECONDS_NOT_WORTH_SAVING
+
+    while too_slow(chosen) and chosen.epochs > _FEWEST_EPOCHS:
         chosen = replace(chosen, epochs=chosen.epochs - 1)
-    while chosen.seconds > seconds and chosen.train_rows > _FEWEST_ROWS_SAMPLED:
+    while too_slow(chosen) and chosen.train_rows > _FEWEST_ROWS_SAMPLED:
         chosen = replace(chosen, train_rows=max(_FEWEST_ROWS_SAMPLED, int(0.97 * chosen.train_rows) // 100 * 100))
     return chosen

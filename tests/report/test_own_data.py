@@ -57,7 +57,7 @@ def test_an_encoder_that_does_not_beat_its_baseline_is_not_passed_off_as_good():
         encoder = subject("bilstm-max", "nli", "nli", test_accuracy=accuracy)
         return transfer_sections([encoder, subject("majority", "baseline", "nli", test_accuracy=50)])[0].findings
 
-    assert "not clearly above the best baseline" in findings(53)[-1]
+    assert "not clearly above the best baseline" in findings(52)[-1]
     assert len(findings(60)) == 1
 
 

@@ -50,4 +50,9 @@ def _curves(name: str, caption: str, subjects: list[Subject], metrics: list[str]
             panel.set(xlabel="epoch", title=metric.replace("_", " ").replace(" kl", " KL"))
     if len(subjects) <= len(COLOURS):  # past that the colours repeat; MLflow names every curve
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return Figure(name, f"{caption}, epoch by epoch.", figure, [subject.card.name for subject in subjects])
+    return Figure(
+        name,
+        f"{caption}, epoch by epoch. Each model is kept at its best epoch on the validation split.",
+        figure,
+        [subject.card.name for subject in subjects],
+    )

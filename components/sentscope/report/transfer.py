@@ -1,5 +1,6 @@
 """The report's sections on inference and transfer."""
 
+import math
 from dataclasses import replace
 
 from sentscope.report.blocks import Block, Cell, Section, Subject, Table, is_own, measure_cell
@@ -15,6 +16,7 @@ from sentscope.report.transfer_scores import (
     vae_table,
 )
 from sentscope.report.transfer_size import size_figure
+from sentscope.results import Measure
 
 NOTABLE_OVERLAP = 0.05
 _OWN_TASKS = {
@@ -65,12 +67,18 @@ def _nli_section(subjects: list[Subject]) -> Section:
             )
         if is_own(score):
             title = "Classifying the pairs"
-            if any(s.card.family == "baseline" and test.high >= score.low for s, test in tested if s is not leader):
+            baselines = (test for s, test in tested if s.card.family == "baseline" and s is not leader)
+            if not all(_clearly_above(score, test) for test in baselines):
                 findings.append(
                     "That is not clearly above the best baseline, so the encoders have not shown that they compare the "
                     "two texts. More pairs or pretrained words (nli.vectors in params.yaml) are the usual remedies."
                 )
     return Section(title, blocks, findings)
+
+
+def _clearly_above(one: Measure, other: Measure) -> bool:
+    """By the interval of their difference, as if they were independent."""
+    return one.value - other.value > math.hypot(one.value - one.low, other.high - other.value)
 
 
 def _transfer_section(subjects: list[Subject]) -> Section:

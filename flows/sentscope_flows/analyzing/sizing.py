@@ -14,8 +14,8 @@ PAIR_ENCODERS = ["bilstm-max", "bilstm-mean"]
 
 # In seconds of one core. A token is a word, or the end of a text.
 _START = 35.0  # imports, Prefect's server, DVC and the report, which no second core shortens
-_PER_TOKEN_IN_FILE = 1.2e-6
-_PER_TOKEN_TRAINED = {"vae": 4.2e-5, "small vae": 2.7e-5, "encoder": 2.9e-5, "small encoder": 1.8e-5}
+_PER_TOKEN_IN_FILE = 2.5e-6  # it is read and split twice: to plan, and by the pipeline
+_PER_TOKEN_TRAINED = {"vae": 4.2e-5, "small vae": 2.7e-5, "encoder": 4.6e-5, "small encoder": 2.9e-5}
 _PER_TOKEN_READ = 1e-5  # by a trained model
 _PER_TOKEN_DECODED = 2e-4  # by beam search, and then greedily
 _PER_TOKEN_OUTSIDE = 4e-4  # by a transformer of MiniLM's size

@@ -50,5 +50,5 @@ lock: .venv/ready
 	@touch $@
 
 .venv/extras: .venv/installed
-	.venv/bin/$(INSTALL) --editable ".[hf,vision,dev]"
+	.venv/bin/$(INSTALL) --editable ".[dask,hf,vision,dev]"
 	@touch $@

@@ -1,73 +1,86 @@
 """The Prefect flows. Each runs the stale stages that its goal needs as tasks, and commits them to DVC."""
 
-import traceback
-from contextlib import chdir
-from functools import partial
+import os
+from contextlib import AbstractContextManager, chdir
+from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from prefect import Flow, flow, task
-from prefect.cache_policies import NO_CACHE
-from prefect.futures import PrefectFuture
-from prefect.task_runners import TaskRunner
+from prefect import Flow, flow
+from prefect.artifacts import create_markdown_artifact
+from prefect.runtime import deployment
 from pydantic import Field
 
 from sentscope.errors import SentscopeError
-from sentscope_flows.dvc_bridge import Graph, locked_workspace
+from sentscope.models.architectures import VAE_ARCHITECTURES
 from sentscope_flows.goals import GOALS
-from sentscope_flows.params import load_settings, override
-from sentscope_flows.planning import fingerprint
-from sentscope_flows.runner import run_stage
-from sentscope_flows.scheduler import run_stale_stages
+from sentscope_flows.headline import headline
+from sentscope_flows.lifetime import end_with
+from sentscope_flows.overrides import Overrides
+from sentscope_flows.planning import fingerprinted_graph
+from sentscope_flows.scheduler import Scheduler
+from sentscope_flows.settings import Variants
+from sentscope_flows.tasks import log_to_prefect
+from sentscope_flows.tracking.live import live_tracking
 from sentscope_flows.tracking.sync import sync
-from sentscope_flows.workers import default_workers, worker_pool
+from sentscope_flows.workers import Workers, local_workers
+
+SERVING_PROCESS = "SENTSCOPE_SERVING_PROCESS"  # `sentscope serve` puts its id here, for the runs that it starts
+
+# Prefect's form offers these as choices.
+Variant: Any = Literal[tuple(field.name for field in fields(Variants))]
+VAEEncoder: Any = Literal[tuple(VAE_ARCHITECTURES)]
 
 
-@task(cache_policy=NO_CACHE, persist_result=False)
-def stage_task(module: str, output: Path) -> None:
-    try:
-        run_stage(module, output)
-    except Exception as error:
-        if not isinstance(error, SentscopeError | OSError):  # a fault of ours, and only this process has the trace
-            traceback.print_exc()
-        raise
+def _described(title: str, description: str, **limits: Any) -> Any:
+    return Field(title=title, description=description, **limits)
 
 
 def _flow(name: str, description: str) -> Flow:
     def run(
-        workspace: Annotated[Path, Field(description="The folder that holds params.yaml")] = Path(),
-        lambdas: Annotated[list[float] | None, Field(description="Free bits λ to sweep, in nats")] = None,
-        seeds: Annotated[list[int] | None, Field(description="Seeds of the VAE sweep")] = None,
-        corpora: Annotated[list[str] | None, Field(description="Corpora of the VAE sweep")] = None,
-        workers: Annotated[int | None, Field(description="Stages at once", ge=1)] = None,
+        workspace: Annotated[Path, _described("Workspace", "The folder that holds params.yaml")] = Path(),
+        lambdas: Annotated[list[float] | None, _described("λ", "Free bits to sweep, in nats")] = None,
+        variants: Annotated[
+            list[Variant] | None, _described("Variants", "Kinds of VAE to train; their parents are added")
+        ] = None,
+        vae_encoders: Annotated[
+            list[VAEEncoder] | None, _described("VAE encoders", "Each kind of VAE is trained with each of these")
+        ] = None,
+        nli_encoders: Annotated[
+            list[str] | None, _described("NLI encoders", "Names in params.yaml, or architectures such as gru")
+        ] = None,
+        seeds: Annotated[list[int] | None, _described("Seeds", "Of the VAE sweep")] = None,
+        corpora: Annotated[list[str] | None, _described("Corpora", "Of the VAE sweep: names under `data`")] = None,
+        workers: Annotated[int | None, _described("Workers", "Stages at once", ge=1)] = None,
+        scheduler: Annotated[str | None, _described("Dask scheduler", "Its address, to run on its workers")] = None,
     ) -> list[str]:
-        whole_lambdas = lambdas and [int(value) if value.is_integer() else value for value in map(float, lambdas)]
-        changes = {"vae.lambdas": whole_lambdas, "vae.seeds": seeds, "vae.corpora": corpora}
-        with chdir(workspace.expanduser()):
-            return _reach(name, {key: value for key, value in changes.items() if value is not None}, workers)
+        if not (workspace := workspace.expanduser()).is_dir():
+            raise SentscopeError(f"There is no folder {workspace} on this machine. Give the workspace's full path.")
+        if serving := os.environ.get(SERVING_PROCESS):
+            end_with(int(serving))
+        log_to_prefect()
+        overrides = Overrides(lambdas, variants, vae_encoders, nli_encoders, seeds, corpora)
+        # Nobody is at hand to start a deployment's run again, so it waits its turn.
+        with chdir(workspace), fingerprinted_graph(overrides.changes, wait=bool(deployment.id)) as graph:
+            try:
+                with live_tracking(), _workers(workers, scheduler) as pool:
+                    return Scheduler(graph, graph.needed_for(GOALS[name]), pool).run_stale_stages()
+            finally:
+                sync()
+                create_markdown_artifact(headline(), "results", "The trained models, with links to MLflow")
 
     run.__name__ = run.__qualname__ = name
     return flow(name=name, description=description, persist_result=False)(run)
 
 
-def _reach(goal: str, changes: dict[str, Any], workers: int | None) -> list[str]:
-    load_settings()
-    workers = workers or default_workers()
-    with locked_workspace() as repo:
-        if changes:
-            override(changes)
-        graph = Graph(repo)
-        fingerprint(graph)
-        try:
-            with worker_pool(workers) as pool:
-                return run_stale_stages(graph, graph.needed_for(GOALS[goal]), partial(_submit, pool), workers)
-        finally:
-            sync()
-
-
-def _submit(pool: TaskRunner, name: str, module: str, output: Path, parents: list[PrefectFuture]) -> PrefectFuture:
-    named = stage_task.with_options(name=module, task_run_name=name)
-    return pool.submit(named, {"module": module, "output": output}, wait_for=parents)
+def _workers(count: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
+    if not scheduler:
+        return local_workers(count)
+    try:
+        from sentscope_flows.cluster import dask_workers
+    except ImportError as error:
+        raise SentscopeError('A cluster needs the dask extra: pip install ".[dask]" in a clone.') from error
+    return dask_workers(scheduler, count)
 
 
 prepare_data = _flow("prepare_data", "Download the data and the transfer tasks, and tokenize to Parquet.")

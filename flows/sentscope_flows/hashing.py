@@ -47,6 +47,9 @@ class Code:
                 waiting += self._needs(file)
         return sorted(found)
 
+    def hash_of_all(self) -> str:
+        return hash_of(self.hashes(file for file in self._files if file.endswith(".py")))
+
     def hashes(self, files: Iterable[str]) -> dict[str, str]:
         return {file: self._hash(file) for file in files}
 

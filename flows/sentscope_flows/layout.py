@@ -23,11 +23,13 @@ FIGURES = REPORTS / "figures"
 STATE = Path(".sentscope")
 DRAFTS = STATE / "drafts"
 LOCKS = STATE / "locks"
-CHECKPOINTS = STATE / "checkpoints"
-LIVE = STATE / "live"
+PARAMS_OF_RUN = STATE / "params.yaml"  # as they were when the flow began
+CHECKPOINTS = STATE / "checkpoints"  # a folder for each unfinished training
 RESPELT = STATE / "respelt"
 MLFLOW = STATE / "mlflow"
 MLFLOW_DATABASE = MLFLOW / "mlflow.db"
 
 RUN_FILE = "run.json"
+CHECKPOINT_FILE = "checkpoint.pt"
+FAILED_FILE = "failed"
 SUBJECT_FILE = "subject.json"

@@ -18,6 +18,13 @@ def free_port(wanted: int = 0) -> int:
         raise SentscopeError(f"Cannot listen on port {wanted}: {error}") from error
 
 
+def choose_port(asked: int | None, usual: int) -> int:
+    """The one that the user asked for, or else the usual one if it is free, or else any."""
+    if asked is not None:
+        return free_port(asked)
+    return free_port(0 if is_listening(usual) else usual)
+
+
 def is_listening(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex((HOST, port)) == 0

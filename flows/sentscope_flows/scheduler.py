@@ -1,63 +1,91 @@
 """Walking the graph: each stale stage is handed to a worker as soon as its parents are done."""
 
+import heapq
 import logging
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from graphlib import TopologicalSorter
-from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from prefect.futures import PrefectFuture
 
 from sentscope.errors import SentscopeError
 from sentscope_flows.dvc_bridge import Graph
+from sentscope_flows.leftovers import clear_checkpoint
+from sentscope_flows.runner import explaining_a_full_disk
+from sentscope_flows.workers import Workers
 
-# From a stage's name, module, output and the futures of its parents to its own future.
-Submit = Callable[[str, str, Path, list[PrefectFuture]], PrefectFuture]
+_SECONDS_BETWEEN_LOOKS_FOR_NEW_WORKERS = 5
 
 log = logging.getLogger(__name__)
 
 
-def run_stale_stages(graph: Graph, parents: dict[str, list[str]], submit: Submit, workers: int) -> list[str]:
-    """Returns the stages that ran. A failure stops only what depends on it, and is raised at the end."""
-    sorter = TopologicalSorter(parents)
-    sorter.prepare()
-    # dvc.yaml lists the longest chain first, so its order is the priority.
-    priority = {name: index for index, name in enumerate(parents)}
-    futures: dict[str, PrefectFuture] = {}
-    finished: SimpleQueue[str] = SimpleQueue()
-    waiting: list[str] = []
-    failures: dict[str, BaseException] = {}
-    running = 0
-    while True:
-        while ready := sorter.get_ready():
-            for name in ready:
-                if name == "fingerprint" or not graph.is_stale(name):
-                    sorter.done(name)
-                elif graph.restore(name):
+class Scheduler:
+    def __init__(self, graph: Graph, parents: dict[str, list[str]], workers: Workers) -> None:
+        self.graph, self.parents, self.workers = graph, parents, workers
+        self.sorter = TopologicalSorter(parents)
+        # dvc.yaml lists the longest chain first, so its order is the priority.
+        self.priority = {name: index for index, name in enumerate(parents)}
+        self.ready: list[tuple[int, str]] = []
+        self.futures: dict[str, PrefectFuture] = {}
+        self.finished: SimpleQueue[str] = SimpleQueue()
+        self.running = 0
+        self.failures: dict[str, Exception] = {}
+
+    def run_stale_stages(self) -> list[str]:
+        """Returns the stages that ran. A failure stops only what depends on it, and is raised at the end."""
+        self.sorter.prepare()
+        self._fill_workers()
+        while self.running:
+            with suppress(Empty):
+                self._finish(self.finished.get(timeout=_SECONDS_BETWEEN_LOOKS_FOR_NEW_WORKERS))
+            self._fill_workers()
+        if self.failures:
+            causes = "".join(f"\n  {name}: {error}" for name, error in self.failures.items())
+            raise SentscopeError(f"{len(self.failures)} of the stages failed; the rest are kept.{causes}")
+        return list(self.futures)
+
+    def _fill_workers(self) -> None:
+        """A stage is looked at only when a worker is free for it, so the first starts at once in any sweep."""
+        capacity = self.workers.capacity()
+        while self.running < capacity:
+            for name in self.sorter.get_ready():
+                heapq.heappush(self.ready, (self.priority[name], name))
+            if not self.ready:
+                return
+            _, name = heapq.heappop(self.ready)
+            with self._failing_alone(name):
+                if not self.graph.is_stale(name):
+                    self.sorter.done(name)
+                elif self.graph.restore(name):
                     log.info("%s: restored from DVC's cache", name)
-                    sorter.done(name)
+                    self._done(name)
                 else:
-                    waiting.append(name)
-        waiting.sort(key=priority.__getitem__)
-        while waiting and running < workers:
-            name = waiting.pop(0)
-            log.info("%s: running", name)
-            futures[name] = submit(name, *graph.command(name), [futures[p] for p in parents[name] if p in futures])
-            futures[name].add_done_callback(lambda _, name=name: finished.put(name))  # type: ignore[misc]
-            running += 1
-        if not running:
-            break
-        name = finished.get()
-        running -= 1
+                    self._start(name)
+
+    def _start(self, name: str) -> None:
+        log.info("%s: running", name)
+        parents = [self.futures[parent] for parent in self.parents[name] if parent in self.futures]
+        self.futures[name] = self.workers.submit(name, *self.graph.command(name), parents)
+        self.futures[name].add_done_callback(lambda _: self.finished.put(name))
+        self.running += 1
+
+    def _finish(self, name: str) -> None:
+        self.running -= 1
+        with self._failing_alone(name):
+            self.workers.collect(self.futures[name])
+            self.graph.commit(name)
+            self._done(name)
+
+    def _done(self, name: str) -> None:
+        clear_checkpoint(self.graph.command(name)[1])
+        self.sorter.done(name)
+
+    @contextmanager
+    def _failing_alone(self, name: str) -> Iterator[None]:
         try:
-            futures[name].result()
+            with explaining_a_full_disk():
+                yield
         except Exception as error:
             log.error("%s: failed: %s", name, error)
-            failures[name] = error
-        else:
-            graph.commit(name)
-            sorter.done(name)
-    if failures:
-        causes = "".join(f"\n  {name}: {error}" for name, error in failures.items())
-        raise SentscopeError(f"{len(failures)} of the stages failed; the rest are kept.{causes}")
-    return list(futures)
+            self.failures[name] = error

@@ -32,12 +32,25 @@ def train_once(job: Job, tokens: Path, train: Callable[[Journal], None], parent:
         return
 
     run = {"id": run_id, **inputs, "origin": str(origin), "git_commit": _git_commit()}
-    live = layout.LIVE / job.key
-    with whole(live) as draft:
+    kept = layout.CHECKPOINTS / job.key
+    _begin_or_resume(kept, run)
+    try:
+        train(Journal(kept / HISTORY_FILE, kept / layout.CHECKPOINT_FILE, card.name))
+    except Exception:
+        (kept / layout.FAILED_FILE).touch()
+        raise
+    for name in (layout.RUN_FILE, HISTORY_FILE):
+        shutil.copyfile(kept / name, job.out / name)
+
+
+def _begin_or_resume(kept: Path, run: dict[str, Any]) -> None:
+    """A checkpoint from other data, settings or code is thrown away."""
+    described = kept / layout.RUN_FILE
+    if described.exists() and read_json(described)["id"] == run["id"]:
+        (kept / layout.FAILED_FILE).unlink(missing_ok=True)
+        return
+    with whole(kept) as draft:
         write_json(draft / layout.RUN_FILE, run)
-    checkpoint = layout.CHECKPOINTS / f"{run_id}.pt"
-    train(Journal(live / HISTORY_FILE, checkpoint, card.name))
-    shutil.copytree(live, job.out, dirs_exist_ok=True)
 
 
 def _hash_of_model(folder: Path) -> str:

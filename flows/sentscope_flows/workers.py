@@ -1,58 +1,50 @@
-"""The processes that run stages side by side."""
+"""Where a flow's tasks run side by side: here, on this machine."""
 
-import multiprocessing
 import os
-import signal
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from prefect.task_runners import ProcessPoolTaskRunner
+from prefect.client.schemas.objects import RunInput, TaskRunResult
+from prefect.futures import PrefectFuture
+from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
-from sentscope_flows.cli import show_logs
+from sentscope_flows.gpus import visible_gpus
+from sentscope_flows.run import Run, new_run
+from sentscope_flows.tasks import processes, stage_task
 
 # A worker needs up to a few gigabytes, and a stage gains from several threads.
 _MOST_WORKERS_BY_DEFAULT = 4
 
 
-def default_workers() -> int:
-    return min(_cores(), _MOST_WORKERS_BY_DEFAULT)
+class Workers:
+    def __init__(self, run: Run, runner: TaskRunner, most: int) -> None:
+        self.run, self.runner, self.most = run, runner, most
+
+    def capacity(self) -> int:
+        """How many stages may run at once."""
+        return self.most
+
+    def submit(self, name: str, module: str, output: Path, parents: list[PrefectFuture]) -> PrefectFuture:
+        """The parents have finished. They are named only so that Prefect's page draws the edges."""
+        edges: set[RunInput] = {TaskRunResult(id=parent.task_run_id) for parent in parents}
+        named = stage_task.with_options(name=module, task_run_name=name)
+        parameters = {"run": self.run, "module": module, "output": output}
+        return self.runner.submit(named, parameters, dependencies={"output": edges})
+
+    def collect(self, future: PrefectFuture) -> None:
+        """Raises what the stage raised."""
+        future.result()
 
 
 @contextmanager
-def worker_pool(workers: int) -> Iterator[ProcessPoolTaskRunner]:
-    threads, others = max(1, _cores() // workers), set(multiprocessing.active_children())
-    with ProcessPoolTaskRunner(workers, initializer=_start_worker, initargs=(Path.cwd(), threads)) as pool:
-        try:
-            yield pool
-        except BaseException:
-            # The pool would wait for every training to end. Their checkpoints make that needless.
-            for worker in set(multiprocessing.active_children()) - others:
-                worker.kill()
-            raise
-
-
-def end_with_parent() -> None:
-    """For a child process: leave Ctrl-C to the parent, and do not outlive it, even if it is killed."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+def local_workers(count: int | None) -> Iterator[Workers]:
+    count = count or len(visible_gpus()) or min(_cores(), _MOST_WORKERS_BY_DEFAULT)
+    # The pool waits for its tasks, so the run and its processes end first. Checkpoints keep their work.
+    with ThreadPoolTaskRunner(count) as runner, ExitStack() as afterwards, new_run(max(1, _cores() // count)) as run:
+        afterwards.callback(processes.end, run)
+        yield Workers(run, runner, count)
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _start_worker(workspace: Path, threads: int) -> None:
-    """Runs before torch and NumPy are imported, which read their thread counts only then."""
-    os.chdir(workspace)
-    for variable in ("OMP_NUM_THREADS", "RAYON_NUM_THREADS"):
-        os.environ.setdefault(variable, str(threads))
-    end_with_parent()
-    show_logs()

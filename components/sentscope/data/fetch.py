@@ -1,13 +1,19 @@
 """Downloads, kept in the user's cache once they have passed their checks."""
 
 import hashlib
+import logging
 import os
 import shutil
+import socket
+import ssl
 import tarfile
+import time
 import zipfile
 from collections.abc import Callable, Sequence
-from http.client import HTTPException
+from http import HTTPStatus
+from http.client import HTTPException, IncompleteRead
 from pathlib import Path, PurePosixPath
+from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
@@ -19,10 +25,15 @@ from sentscope.progress import progress
 from sentscope.storage import user_cache, whole
 
 TIMEOUT_SECONDS = 30
+SECONDS_BEFORE_RETRIES = (1, 4, 16)
 BLOCK_BYTES = 1 << 20
 
+Check = Callable[[Path], None]
 
-def fetch(urls: Sequence[str], sha256: str | None = None, check: Callable[[Path], None] | None = None) -> Path:
+log = logging.getLogger(__name__)
+
+
+def fetch(urls: Sequence[str], sha256: str | None = None, check: Check | None = None) -> Path:
     """The local copy of a file that each of `urls` serves. `check` raises if a fresh download is not that file."""
     name = PurePosixPath(urlsplit(urls[0]).path).name or "file"
     key = hashlib.sha256(f"{urls[0]} {sha256}".encode()).hexdigest()[:16]
@@ -30,20 +41,44 @@ def fetch(urls: Sequence[str], sha256: str | None = None, check: Callable[[Path]
     cached.parent.mkdir(parents=True, exist_ok=True)
     # Stages that run side by side often want the same file.
     with FileLock(user_cache() / "locks" / key):
-        if cached.is_file():
-            return cached
-        faults = []
-        for url in map(_at_endpoint, urls):
+        if not cached.is_file():
+            _download(list(map(_at_endpoint, urls)), name, cached, sha256, check)
+    return cached
+
+
+def _download(urls: list[str], name: str, cached: Path, sha256: str | None, check: Check | None) -> None:
+    """Every address is tried before any is tried again."""
+    faults = {}
+    for pause in (*SECONDS_BEFORE_RETRIES, None):
+        for url in list(urls):
             try:
                 with whole(cached) as draft:
                     _save(url, draft)
                     _verify(draft, sha256)
                     if check:
                         check(draft)
-                return cached
+                return
             except (OSError, EOFError, ValueError, HTTPException, tarfile.TarError, zipfile.BadZipFile) as fault:
-                faults.append(f"  {url}: {fault}")
-    raise SentscopeError("\n".join([f"Could not download {name}.", *faults]))
+                faults[url] = f"  {url}: {fault}"
+                if not _may_pass(fault):
+                    urls.remove(url)
+        if not urls or pause is None:
+            break
+        log.warning("Could not download %s, and will try again in %g s.\n%s", name, pause, faults[urls[0]])
+        time.sleep(pause)
+    raise SentscopeError("\n".join([f"Could not download {name}.", *faults.values()]))
+
+
+def _may_pass(fault: object) -> bool:
+    """A busy server or a broken connection may. A wrong address, a wrong file or a full disk will not."""
+    match fault:
+        case HTTPError(code=code):
+            return code in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS) or code >= 500
+        case URLError(reason=reason):
+            return _may_pass(reason)
+        case socket.gaierror(errno=number):
+            return number == socket.EAI_AGAIN
+    return isinstance(fault, ConnectionError | TimeoutError | IncompleteRead | ssl.SSLEOFError)
 
 
 def vectors_file(name: str) -> Path:
@@ -96,7 +131,7 @@ def _save(url: str, path: Path) -> None:
             while block := response.read(BLOCK_BYTES):
                 bar.update(file.write(block))
         if file.tell() < promised:
-            raise SentscopeError(f"it was cut short, at {file.tell():,} of {promised:,} bytes")
+            raise ConnectionError(f"it was cut short, at {file.tell():,} of {promised:,} bytes")
 
 
 def _verify(path: Path, sha256: str | None) -> None:

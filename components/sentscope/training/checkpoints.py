@@ -1,8 +1,12 @@
 """All that a stopped training needs in order to go on as if it had not stopped."""
 
+import io
 import json
+import logging
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
+from pickle import UnpicklingError
 
 import torch
 from torch import nn
@@ -10,6 +14,8 @@ from torch import nn
 from sentscope.storage import whole
 
 Weights = dict[str, torch.Tensor]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -43,13 +49,21 @@ class Journal:
                 "random": torch.get_rng_state(),
                 "cuda_random": torch.cuda.get_rng_state_all() if torch.cuda.is_initialized() else [],
             }
-            with whole(self.checkpoint) as draft:
-                torch.save(state, draft)
+            # Writing it itself, torch would report a full disk as an "unexpected pos".
+            torch.save(state, content := io.BytesIO())
+            with whole(self.checkpoint) as draft, draft.open("wb") as file:
+                file.write(content.getbuffer())
+                file.flush()
+                os.fsync(file.fileno())  # so that it outlasts the machine, and not only the process
 
     def resume(self, model: nn.Module, optimizer: torch.optim.Optimizer) -> Progress:
         if not self.checkpoint or not self.checkpoint.exists():
             return Progress()
-        state = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
+        try:
+            state = torch.load(io.BytesIO(self.checkpoint.read_bytes()), map_location="cpu", weights_only=True)
+        except (RuntimeError, ValueError, EOFError, UnpicklingError):
+            log.warning("%s: %s is damaged, so the training starts again", self.label, self.checkpoint)
+            return Progress()
         model.load_state_dict(state["weights"], strict=False)
         optimizer.load_state_dict(state["optimizer"])
         torch.set_rng_state(state["random"])

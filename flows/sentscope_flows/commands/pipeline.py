@@ -1,31 +1,66 @@
 """`sentscope run` and `sentscope stage`."""
 
+import logging
 import os
+import signal
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sentscope_flows import layout
-from sentscope_flows.runner import run_stage
+from sentscope_flows.leftovers import clear_checkpoint, clear_leftovers
+from sentscope_flows.lifetime import end_with_dvc
+from sentscope_flows.runner import Runner
+from sentscope_flows.tracking.live import live_tracking
+from sentscope_flows.tracking.sync import sync
+
+log = logging.getLogger(__name__)
 
 
 def stage(arguments: Namespace) -> None:
-    run_stage(arguments.module, arguments.output)
+    end_with_dvc()
+    with _stopping_cleanly(), live_tracking():
+        Runner().run(arguments.module, arguments.output)
+    clear_checkpoint(arguments.output)
+    if arguments.output == layout.REPORTS:  # all is done, and DVC has no hook for the end of a run
+        clear_leftovers(still_wanted=())
+        sync()
 
 
 def run(arguments: Namespace) -> None:
-    from sentscope_flows.planning import stale_stages
+    from sentscope_flows.planning import fingerprinted_graph, has_work, stale_stages
 
-    stale = stale_stages(arguments.flow, dry=arguments.dry_run)
-    if not stale:  # then Prefect's server, which takes seconds to start, is not needed
-        print("Nothing to do.")
-    elif arguments.dry_run:
-        print("\n".join(f"{name}: {reason}" for name, reason in stale.items()))
-    else:
-        # Our own lines say what runs; Prefect's are for its page.
-        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-        from sentscope_flows import flows
-        from sentscope_flows.prefect_server import prefect_server
-
-        with prefect_server():
-            getattr(flows, arguments.flow)(workers=arguments.workers)
-    if arguments.flow == "pipeline" and not arguments.dry_run:
+    if arguments.dry_run:
+        reasons = [f"{name}: {reason}" for name, reason in stale_stages(arguments.flow).items()]
+        print("\n".join(reasons) or "Nothing to do.")
+        return
+    with _stopping_cleanly(), fingerprinted_graph() as graph:
+        if has_work(graph, arguments.flow):
+            _run_flow(arguments)
+        else:  # then Prefect, which takes seconds to start, is not needed
+            print("Nothing to do.")
+    if arguments.flow == "pipeline":
         print(f"Report: {(layout.REPORTS / 'index.html').resolve()}")
+
+
+def _run_flow(arguments: Namespace) -> None:
+    # Our own lines say what runs; Prefect's are for its page.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    from sentscope_flows import flows
+    from sentscope_flows.prefect_server import prefect_server
+
+    with prefect_server():
+        getattr(flows, arguments.flow)(workers=arguments.workers, scheduler=arguments.scheduler)
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """SIGTERM, as from a job scheduler, does what Ctrl-C does."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        log.warning("Stopped. The same command goes on from here.")
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, before)

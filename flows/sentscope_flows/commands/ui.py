@@ -8,13 +8,14 @@ import time
 from argparse import Namespace
 from contextlib import suppress
 
+from mlflow.exceptions import MlflowException
+
 from sentscope.errors import SentscopeError
-from sentscope_flows.loopback import HOST, free_port, is_listening, wait_until_listening
+from sentscope_flows.loopback import HOST, choose_port, wait_until_listening
 from sentscope_flows.params import load_settings
 from sentscope_flows.tracking.store import Store
-from sentscope_flows.tracking.sync import store_lock, sync, tracking_uri
+from sentscope_flows.tracking.sync import USUAL_PORT, store_lock, sync, tracking_uri
 
-_USUAL_PORT = 5000
 _SECONDS_BETWEEN_SYNCS = 5
 _SERVER_ENVIRONMENT = {
     "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # or it starts a dozen processes that we have no use for
@@ -27,14 +28,16 @@ def ui(arguments: Namespace) -> None:
     load_settings()
     sync()
     uri = tracking_uri()
-    with store_lock():
-        # The experiment's own address opens on an empty page about traces.
-        runs_table = f"/#/experiments/{Store(uri).experiment_id}/runs?workflowType=machine_learning"
+    try:
+        with store_lock():
+            # The experiment's own address opens on an empty page about traces.
+            runs_table = f"/#/experiments/{Store(uri).experiment_id}/runs?workflowType=machine_learning"
+    except MlflowException as error:
+        raise SentscopeError("MLflow does not answer. Start its server, or unset MLFLOW_TRACKING_URI.") from error
     if uri.startswith("http"):
         print(f"Runs: {uri.rstrip('/')}{runs_table}")
         return
-    default_port = 0 if is_listening(_USUAL_PORT) else _USUAL_PORT
-    port = free_port(default_port if arguments.port is None else arguments.port)
+    port = choose_port(arguments.port, USUAL_PORT)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     command = ["server", "--backend-store-uri", uri, "--host", HOST, "--port", str(port), "--workers", "1"]
     server = subprocess.Popen(

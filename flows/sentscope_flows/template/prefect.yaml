@@ -1,21 +1,21 @@
-# `prefect deploy --all` registers these for a process worker of the work pool `sentscope`.
-# A run's working folder is the one in which they were deployed.
+# `prefect deploy --all` registers the flows for a process worker of the work pool `sentscope`, as FLOW/FOLDER, where
+# FOLDER is this folder's name. Their runs work in this folder, so the worker must see it at the same path.
+
+build:
+  - prefect.deployments.steps.run_shell_script: {id: path, script: pwd, stream_output: false}
+  - prefect.deployments.steps.run_shell_script: {id: folder, script: sh -c 'basename "$(pwd)"', stream_output: false}
+
+pull:
+  - prefect.deployments.steps.set_working_directory: {directory: "{{ path.stdout }}"}
+
 deployments:
-  - name: pipeline
+  - &deployment
     entrypoint: sentscope_flows.flows:pipeline
-    work_pool: &pool {name: sentscope}
-  - name: prepare_data
-    entrypoint: sentscope_flows.flows:prepare_data
-    work_pool: *pool
-  - name: train_nli
-    entrypoint: sentscope_flows.flows:train_nli
-    work_pool: *pool
-  - name: sweep_vae
-    entrypoint: sentscope_flows.flows:sweep_vae
-    work_pool: *pool
-  - name: evaluate_transfer
-    entrypoint: sentscope_flows.flows:evaluate_transfer
-    work_pool: *pool
-  - name: analyze_word_benefit
-    entrypoint: sentscope_flows.flows:analyze_word_benefit
-    work_pool: *pool
+    name: "{{ folder.stdout }}"
+    parameters: {workspace: "{{ path.stdout }}"}
+    work_pool: {name: sentscope}
+  - {<<: *deployment, entrypoint: "sentscope_flows.flows:prepare_data"}
+  - {<<: *deployment, entrypoint: "sentscope_flows.flows:train_nli"}
+  - {<<: *deployment, entrypoint: "sentscope_flows.flows:sweep_vae"}
+  - {<<: *deployment, entrypoint: "sentscope_flows.flows:evaluate_transfer"}
+  - {<<: *deployment, entrypoint: "sentscope_flows.flows:analyze_word_benefit"}

@@ -10,7 +10,7 @@ from typing import Any
 from sentscope.results import HISTORY_FILE, MEASURES_FILE, read_measures
 from sentscope.storage import read_json
 from sentscope_flows import layout
-from sentscope_flows.locks import is_being_made
+from sentscope_flows.locks import is_held, output_lock
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,11 @@ class Record:
 def read_records() -> dict[str, Record]:
     """By run id. A folder that a stage is replacing right now is left for the next sync."""
     records = {}
-    figures = _read_or(layout.FIGURES / layout.SUBJECT_FILE, {})
-    for folder in _runs_in(layout.LIVE):
+    figures = {name: set(ids) for name, ids in _read_or(layout.FIGURES / layout.SUBJECT_FILE, {}).items()}
+    for folder in _runs_in(layout.CHECKPOINTS):
         with suppress(FileNotFoundError):
-            run, running = read_json(folder / layout.RUN_FILE), is_being_made(layout.MODELS / folder.name)
-            history = _read_or(folder / HISTORY_FILE, [])
-            records[run["id"]] = Record(run, "RUNNING" if running else "KILLED", history)
+            run, status = read_json(folder / layout.RUN_FILE), _status_of_unfinished(folder)
+            records[run["id"]] = Record(run, status, _read_or(folder / HISTORY_FILE, []))
     for folder in _runs_in(layout.MODELS):
         with suppress(FileNotFoundError):
             run, history = read_json(folder / layout.RUN_FILE), read_json(folder / HISTORY_FILE)
@@ -43,6 +42,12 @@ def _runs_in(home: Path) -> Iterator[Path]:
     return (file.parent for file in sorted(home.glob(f"[!.]*/{layout.RUN_FILE}")))
 
 
+def _status_of_unfinished(folder: Path) -> str:
+    if is_held(output_lock(layout.MODELS / folder.name)):
+        return "RUNNING"
+    return "FAILED" if (folder / layout.FAILED_FILE).exists() else "KILLED"
+
+
 def _scores(model: Path, run_id: str) -> dict[str, float]:
     """Named "task/metric", and "task/metric/data" where a model has that measure on several data sets."""
     later = [home / model.name for home in (layout.TRANSFER, layout.ANALYSIS, layout.AUDIT)]
@@ -53,4 +58,7 @@ def _scores(model: Path, run_id: str) -> dict[str, float]:
 
 
 def _read_or(path: Path, default: Any) -> Any:
-    return read_json(path) if path.exists() else default
+    try:
+        return read_json(path)
+    except FileNotFoundError:
+        return default

@@ -32,6 +32,7 @@ class Store:
             logging.getLogger(chatty).setLevel(logging.WARNING)
         # MLflow's default is to retry a dead server for minutes, and the next sync will try again anyway.
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
+        os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "20")
         layout.MLFLOW.mkdir(parents=True, exist_ok=True)
         self.client = MlflowClient(uri)
         embedded = uri.endswith(str(layout.MLFLOW_DATABASE.resolve()))
@@ -45,10 +46,11 @@ class Store:
         if experiment and files and experiment.artifact_location != files:
             _follow_move(experiment.artifact_location, files)
 
-    def update(self, record: Record) -> None:
+    def update(self, record: Record) -> str | None:
+        """Returns the run's page, below the server's address. It can be cut short anywhere, and called again."""
         run = self._find(record.run["id"]) or self._create(record)
         if run.info.lifecycle_stage == "deleted":  # by the user
-            return
+            return None
         run_id, now = run.info.run_id, int(time.time() * 1000)
         # A resumed training repeats its last entries exactly, so only those past the count are new.
         logged = int(run.data.tags.get(_ENTRIES_LOGGED, 0))
@@ -61,13 +63,15 @@ class Store:
         metrics += [
             Metric(name, value, now, 0) for name, value in record.scores.items() if run.data.metrics.get(name) != value
         ]
-        self.client.log_batch(run_id, metrics, tags=[RunTag(_ENTRIES_LOGGED, str(max(logged, len(record.history))))])
-        for name in record.figures:
-            self.client.log_artifact(run_id, str(layout.FIGURES / name))
+        count = RunTag(_ENTRIES_LOGGED, str(max(logged, len(record.history))))
+        self.client.log_batch(run_id, metrics, [] if run.data.params else _params(record), [count])
         if record.status == "RUNNING":
             self.client.update_run(run_id, "RUNNING")
         elif record.status != run.info.status:
             self.client.set_terminated(run_id, record.status)
+        for name in record.figures:
+            self.client.log_artifact(run_id, str(layout.FIGURES / name))
+        return f"/#/experiments/{self.experiment_id}/runs/{run_id}"
 
     def end_abandoned(self, run_ids: Iterable[str]) -> None:
         """Runs whose folder has gone, as when a training was killed and its settings then changed."""
@@ -90,11 +94,14 @@ class Store:
             "mlflow.source.git.commit": described["git_commit"],
         }
         name = card["name"] + (" (synthetic)" if described["origin"].startswith("synthetic") else "")
-        run = self.client.create_run(self.experiment_id, tags={k: v for k, v in tags.items() if v}, run_name=name)
-        params = {shown: card[key] for key, shown in _CARD_PARAMS.items()} | card["settings"]
-        params = {key: f"{value:.12g}" if isinstance(value, float) else value for key, value in params.items()}
-        self.client.log_batch(run.info.run_id, params=[Param(k, str(v)) for k, v in params.items() if v is not None])
-        return run
+        return self.client.create_run(self.experiment_id, tags={k: v for k, v in tags.items() if v}, run_name=name)
+
+
+def _params(record: Record) -> list[Param]:
+    card = record.run["card"]
+    params = {shown: card[key] for key, shown in _CARD_PARAMS.items()} | card["settings"]
+    params = {key: f"{value:.12g}" if isinstance(value, float) else value for key, value in params.items()}
+    return [Param(key, str(value)) for key, value in params.items() if value is not None]
 
 
 def _follow_move(old: str, new: str) -> None:

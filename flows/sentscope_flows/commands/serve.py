@@ -1,0 +1,45 @@
+"""`sentscope serve`."""
+
+import asyncio
+import os
+import re
+import shlex
+import signal
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from prefect.runner import Runner
+from prefect.settings import PREFECT_UI_URL
+from prefect.types.entrypoint import EntrypointType
+
+from sentscope_flows import flows
+from sentscope_flows.goals import GOALS
+from sentscope_flows.params import load_settings
+from sentscope_flows.prefect_server import prefect_server
+
+_SECONDS_BETWEEN_POLLS = 2
+
+
+def serve(arguments: Namespace) -> None:
+    load_settings()
+    workspace = Path.cwd()
+    name = re.sub(r"[%&<>]", "-", workspace.name)  # which Prefect refuses in a name
+    os.environ[flows.SERVING_PROCESS] = str(os.getpid())
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with prefect_server(with_pages=True, port=arguments.port) as address:
+        deployments = [
+            getattr(flows, flow).to_deployment(
+                name, parameters={"workspace": str(workspace)}, entrypoint_type=EntrypointType.MODULE_PATH
+            )
+            for flow in GOALS
+        ]
+        runner = Runner(query_seconds=_SECONDS_BETWEEN_POLLS, limit=1, pause_on_shutdown=False)
+        for deployment in deployments:
+            runner.add_deployment(deployment)
+        command = ["prefect", "deployment", "run", f"pipeline/{name}", "--param", "lambdas=[2,4,8]"]
+        print(f"Deployments: {(PREFECT_UI_URL.value() or '').rstrip('/')}/deployments")
+        print(f"Start a run there, or with: PREFECT_API_URL={address} {shlex.join(command)}")
+        print("Press Ctrl-C to stop.", flush=True)
+        with suppress(KeyboardInterrupt):
+            asyncio.run(runner.start())

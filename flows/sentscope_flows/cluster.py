@@ -58,13 +58,13 @@ def dask_workers(address: str, most: int | None) -> Iterator[Workers]:
         if not client.nthreads():
             log.info("Waiting for a worker to join %s.", address)
             client.wait_for_workers(1)
-        _require_fit_cluster(client, run)
+        require_fit_cluster(client, run)
         client.forward_logging(stage_log(run).name)
         afterwards.callback(_leave, client, run)
         yield DaskWorkers(run, runner, most or sys.maxsize)
 
 
-def _require_fit_cluster(client: Client, run: Run) -> None:
+def require_fit_cluster(client: Client, run: Run) -> None:
     try:
         client.run_on_scheduler(_hash_of_code)
         faults = client.run(_fault_of_worker, run, _hash_of_code(), SettingsContext.get())

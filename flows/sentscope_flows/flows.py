@@ -32,27 +32,19 @@ Variant: Any = Literal[tuple(field.name for field in fields(Variants))]
 VAEEncoder: Any = Literal[tuple(VAE_ARCHITECTURES)]
 
 
-def _described(title: str, description: str, **limits: Any) -> Any:
-    return Field(title=title, description=description, **limits)
-
-
 def _flow(name: str, description: str) -> Flow:
     def run(
-        workspace: Annotated[Path, _described("Workspace", "The folder that holds params.yaml")] = Path(),
-        lambdas: Annotated[list[float] | None, _described("λ", "Free bits to sweep, in nats")] = None,
-        variants: Annotated[
-            list[Variant] | None, _described("Variants", "Kinds of VAE to train; their parents are added")
-        ] = None,
-        vae_encoders: Annotated[
-            list[VAEEncoder] | None, _described("VAE encoders", "Each kind of VAE is trained with each of these")
-        ] = None,
+        workspace: Annotated[Path, Field(description="The folder that holds params.yaml")] = Path(),
+        lambdas: Annotated[list[float] | None, Field(description="Free bits λ to sweep, in nats")] = None,
+        variants: Annotated[list[Variant] | None, Field(description="Kinds of VAE; their parents are added")] = None,
+        vae_encoders: Annotated[list[VAEEncoder] | None, Field(description="Encoders of each kind of VAE")] = None,
         nli_encoders: Annotated[
-            list[str] | None, _described("NLI encoders", "Names in params.yaml, or architectures such as gru")
+            list[str] | None, Field(description="NLI encoders: names in params.yaml, or architectures such as gru")
         ] = None,
-        seeds: Annotated[list[int] | None, _described("Seeds", "Of the VAE sweep")] = None,
-        corpora: Annotated[list[str] | None, _described("Corpora", "Of the VAE sweep: names under `data`")] = None,
-        workers: Annotated[int | None, _described("Workers", "Stages at once", ge=1)] = None,
-        scheduler: Annotated[str | None, _described("Dask scheduler", "Its address, to run on its workers")] = None,
+        seeds: Annotated[list[int] | None, Field(description="Seeds of the VAE sweep")] = None,
+        corpora: Annotated[list[str] | None, Field(description="Corpora of the VAE sweep, from params.yaml")] = None,
+        workers: Annotated[int | None, Field(description="The most stages at once", ge=1)] = None,
+        scheduler: Annotated[str | None, Field(description="The address of a Dask scheduler to run on")] = None,
     ) -> list[str]:
         if not (workspace := workspace.expanduser()).is_dir():
             raise SentscopeError(f"There is no folder {workspace} on this machine. Give the workspace's full path.")
@@ -70,7 +62,8 @@ def _flow(name: str, description: str) -> Flow:
                 create_markdown_artifact(headline(), "results", "The trained models, with links to MLflow")
 
     run.__name__ = run.__qualname__ = name
-    return flow(name=name, description=description, persist_result=False)(run)
+    note = "A parameter that is None leaves params.yaml as it is; the others are written to it."
+    return flow(name=name, description=f"{description} {note}", persist_result=False)(run)
 
 
 def _workers(count: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:

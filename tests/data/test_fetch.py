@@ -1,14 +1,25 @@
 import io
+import socket
 import zipfile
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
+from sentscope.data import fetch as fetching
 from sentscope.data.fetch import fetch, vectors_file
 from sentscope.data.sources import HUB, VECTOR_SOURCES
 from sentscope.errors import SentscopeError
 
 SHA256_OF_ABC = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"  # FIPS 180's test vector
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    """The seconds for which a download would have waited."""
+    pauses = []
+    monkeypatch.setattr(fetching, "time", SimpleNamespace(sleep=pauses.append))
+    return pauses
 
 
 def test_a_file_is_downloaded_once(server):
@@ -46,11 +57,33 @@ def test_hub_addresses_follow_hf_endpoint(server):
         (b"abd", None, SHA256_OF_ABC, "SHA-256"),
     ],
 )
-def test_a_bad_download_is_refused_and_not_cached(server, body, cut_at, sha256, cause):
+def test_a_bad_download_is_refused_and_not_cached(server, pauses, body, cut_at, sha256, cause):
     server.files["/a.txt"], server.cut_at["/a.txt"] = body, cut_at
     with pytest.raises(SentscopeError, match=cause):
         fetch([f"{server.url}/a.txt"], sha256)
     assert server.cached() == []
+    assert len(server.requests) - 1 == len(pauses) == (3 if cut_at else 0)  # only a broken transfer is tried again
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_server_is_tried_again_after_longer_pauses(server, pauses, monkeypatch, status):
+    def answer(handler):
+        return handler.send_error(status) if len(pauses) < 2 and handler.path == "/a.txt" else as_usual(handler)
+
+    as_usual = server.RequestHandlerClass.do_GET
+    monkeypatch.setattr(server.RequestHandlerClass, "do_GET", answer)
+    server.files["/a.txt"] = b"abc"
+    assert fetch([f"{server.url}/gone", f"{server.url}/a.txt"]).read_bytes() == b"abc"
+    assert pauses == [1, 4]
+    assert server.requests == ["/gone", "/a.txt"]
+
+
+def test_a_server_that_stays_down_is_given_up(server, pauses):
+    with socket.socket() as never_listening:
+        never_listening.bind(("127.0.0.1", 0))
+        with pytest.raises(SentscopeError, match="refused"):
+            fetch([f"http://127.0.0.1:{never_listening.getsockname()[1]}/a.txt"])
+    assert pauses == [1, 4, 16]
 
 
 def test_the_callers_check_can_refuse(server):

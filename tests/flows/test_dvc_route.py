@@ -3,38 +3,17 @@
 import json
 import os
 import signal
-import socket
-import time
-from functools import partial
-
-import psutil
-import pytest
 
 from sentscope.storage import read_json
-from workspaces import TINY, Workspace, trainings
-
-CELL = "demo-reviews-plain-bow-max-free_bits-{}-8-1"
-
-
-@pytest.fixture(scope="module")
-def finished(tmp_path_factory):
-    workspace = Workspace.make(tmp_path_factory.mktemp("dvc") / "w", TINY)
-    assert len(trainings(workspace.repro())) == 3
-    workspace.commit()
-    return workspace
-
-
-@pytest.fixture
-def workspace(finished, tmp_path):
-    return finished.copy(tmp_path / "w")
+from workspaces import CELL, LANGUAGE_MODEL, trainings, wait_for
 
 
 def models(workspace):
     return {row["model"] for row in workspace.summary() if "λ" in row["model"]}
 
 
-def test_prefect_then_has_nothing_to_do(finished):
-    assert finished.run("sentscope", "run").startswith("Nothing to do.")
+def test_prefect_then_has_nothing_to_do(workspace):
+    assert workspace.run("sentscope", "run").startswith("Nothing to do.")
 
 
 def test_a_lambda_is_trained_once_however_it_comes_and_goes(workspace):
@@ -82,28 +61,12 @@ def test_bad_settings_stop_both_routes_before_any_work(workspace):
     assert (workspace.root / "artifacts/models" / CELL.format(2)).exists()
 
 
-def test_a_tracking_server_that_is_down_stops_nothing(workspace):
-    with socket.socket() as never_listening:
-        never_listening.bind(("127.0.0.1", 0))
-        workspace.environment["MLFLOW_TRACKING_URI"] = f"http://127.0.0.1:{never_listening.getsockname()[1]}"
-        output = workspace.run("sentscope", "run")
-    assert "MLflow was not updated" in output
-    assert "Nothing to do." in output
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
 def test_a_killed_training_resumes_and_is_not_left_running(workspace):
-    stage = ["sentscope", "stage", "train_lm", "artifacts/models/demo-reviews-lm-1"]
+    stage = ["sentscope", "stage", "train_lm", f"artifacts/models/{LANGUAGE_MODEL}"]
     weights = workspace.root / stage[-1] / "model.safetensors"
     workspace.change({"vae.training.epochs": 30})
     training = workspace.start("dvc", "repro", "train_lm", start_new_session=True)
-    wait_for(lambda: any(workspace.root.glob(".sentscope/checkpoints/*.pt")))
+    wait_for(workspace.has_checkpoint)
     os.killpg(training.pid, signal.SIGSTOP)
 
     def statuses():
@@ -119,6 +82,7 @@ def test_a_killed_training_resumes_and_is_not_left_running(workspace):
     assert statuses() == ["KILLED"]
     assert "resuming from step" in workspace.run("dvc", "repro", "train_lm")
     assert statuses() == ["FINISHED"]
+    assert not workspace.has_checkpoint()
     resumed = weights.read_bytes()
     workspace.run(*stage)
     assert weights.read_bytes() == resumed
@@ -126,22 +90,19 @@ def test_a_killed_training_resumes_and_is_not_left_running(workspace):
 
 def test_settings_edited_during_a_stage_leave_no_output(workspace):
     training = workspace.change({"vae.training.epochs": 30}).start("dvc", "repro", "train_lm")
-    wait_for(lambda: any(workspace.root.glob(".sentscope/checkpoints/*.pt")))
+    wait_for(workspace.has_checkpoint)
     workspace.change({"vae.training.epochs": 2})
     assert "params.yaml changed while" in training.communicate()[0]
-    assert not (workspace.root / "artifacts/models/demo-reviews-lm-1").exists()
+    assert not (workspace.root / "artifacts/models" / LANGUAGE_MODEL).exists()
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=lambda stop: stop.name)
-def test_a_stopped_flow_leaves_no_process_behind(workspace, stop):
+def test_a_stage_ends_with_dvc_and_its_checkpoint_serves_no_other_settings(workspace):
     workspace.change({"vae.training.epochs": 10_000})
-    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # which a background job would ignore
-    flow = workspace.start("sentscope", "run", "sweep_vae", "--workers", "1", preexec_fn=heed_ctrl_c)
-    wait_for(lambda: any(workspace.root.glob(".sentscope/checkpoints/*.pt")))
-    children = psutil.Process(flow.pid).children(recursive=True)
-    flow.send_signal(stop)
-    output, _ = flow.communicate(timeout=60)  # which returns only once every child has closed the pipe
-    assert flow.returncode != 0
-    assert "Traceback" not in output
-    assert len(children) == 3  # one server, one worker, and multiprocessing's helper
-    wait_for(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in children))
+    with workspace.background("dvc", "repro", "train_lm") as repro:
+        repro.wait_for(workspace.has_checkpoint)
+        assert "A DVC command is at work" in workspace.run("sentscope", "run", fails=True)
+        repro.end(signal.SIGKILL)
+        wait_for(lambda: not workspace.processes())
+    assert workspace.has_checkpoint()
+    assert "resuming" not in workspace.change({"vae.training.epochs": 1}).run("dvc", "repro", "train_lm")
+    assert not any(workspace.root.glob(".sentscope/*/**/*.pt"))

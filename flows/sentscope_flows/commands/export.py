@@ -1,6 +1,7 @@
 """`sentscope export`."""
 
 import logging
+import os
 from argparse import Namespace
 from importlib.metadata import version
 from pathlib import Path
@@ -22,8 +23,9 @@ def export(arguments: Namespace) -> None:
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise SentscopeError(f"{out} is not empty. Give a new folder, so that nothing is overwritten.")
     folders = _folders_of(model)
-    size = load_folder(model).encode(["a text"]).shape[1]
+    size = load_folder(model).encode([]).shape[1]
     logging.getLogger("mlflow").setLevel(logging.ERROR)
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
     with whole(out) as draft:
         mlflow.pyfunc.save_model(
             draft,

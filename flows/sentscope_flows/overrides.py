@@ -55,5 +55,5 @@ def _nli_entries(names: list[str]) -> dict[str, Any]:
     """An encoder that params.yaml has keeps its entry. A new one is an architecture, at the first's size and seed."""
     # As they are written: to DVC, a default that is spelt out is a changed setting.
     written = YAML(typ="safe").load(layout.PARAMS)["nli"]["encoders"]
-    first = next(iter(written.values()), {})
+    first: dict[str, Any] = next(iter(written.values()), {})
     return {name: written.get(name, first | {"architecture": name}) for name in names}

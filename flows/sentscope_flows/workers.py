@@ -40,8 +40,9 @@ class Workers:
 @contextmanager
 def local_workers(count: int | None) -> Iterator[Workers]:
     count = count or len(visible_gpus()) or min(_cores(), _MOST_WORKERS_BY_DEFAULT)
+    runner: TaskRunner = ThreadPoolTaskRunner(count)
     # The pool waits for its tasks, so the run and its processes end first. Checkpoints keep their work.
-    with ThreadPoolTaskRunner(count) as runner, ExitStack() as afterwards, new_run(max(1, _cores() // count)) as run:
+    with runner, ExitStack() as afterwards, new_run(max(1, _cores() // count)) as run:
         afterwards.callback(processes.end, run)
         yield Workers(run, runner, count)
 

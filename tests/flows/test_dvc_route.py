@@ -104,5 +104,6 @@ def test_a_stage_ends_with_dvc_and_its_checkpoint_serves_no_other_settings(works
         repro.end(signal.SIGKILL)
         wait_for(lambda: not workspace.processes())
     assert workspace.has_checkpoint()
-    assert "resuming" not in workspace.change({"vae.training.epochs": 1}).run("dvc", "repro", "train_lm")
+    workspace.change({"vae.training.epochs": 1})
+    assert "resuming" not in workspace.run("sentscope", "stage", "train_lm", f"artifacts/models/{LANGUAGE_MODEL}")
     assert not any(workspace.root.glob(".sentscope/*/**/*.pt"))

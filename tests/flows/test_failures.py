@@ -11,14 +11,13 @@ from sentscope_flows.loopback import HOST, free_port, is_listening
 from workspaces import CELL, LANGUAGE_MODEL, wait_for
 
 
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL], ids=lambda stop: stop.name)
-def test_a_stopped_flow_leaves_no_process_behind(workspace, stop):
+def test_a_killed_flow_leaves_no_process_behind(workspace):
     workspace.change({"vae.training.epochs": 10_000})
     with workspace.background("sentscope", "run", "sweep_vae", "--workers", "1") as flow:
         flow.wait_for(workspace.has_checkpoint)
         assert len(workspace.processes()) == 3  # the flow, its Prefect server and one worker
         assert f"process {flow.process.pid} on " in workspace.run("sentscope", "run", fails=True)
-        assert flow.end(stop) != 0
+        flow.end(signal.SIGKILL)
         wait_for(lambda: not workspace.processes())
         assert "Traceback" not in flow.output
     assert workspace.has_checkpoint()
@@ -27,6 +26,16 @@ def test_a_stopped_flow_leaves_no_process_behind(workspace, stop):
     workspace.change({"vae.seeds": [2]}).run("sentscope", "run", "prepare_data")
     assert not workspace.has_checkpoint()
     assert "RUNNING" not in {run.info.status for run in workspace.runs()}
+
+
+def test_sigterm_stops_a_flow_and_its_training_as_ctrl_c_does(workspace, prefect_api):
+    workspace.change({"vae.training.epochs": 10_000}).environment |= prefect_api
+    with workspace.background("sentscope", "run", "sweep_vae", "--workers", "1") as flow:
+        flow.wait_for(workspace.has_checkpoint)
+        assert flow.end(signal.SIGTERM) == 130
+        assert flow.output.endswith("Stopped. The same command goes on from here.\n")
+    assert not workspace.processes()
+    assert [run.info.status for run in workspace.runs() if run.data.params["epochs"] == "10000"] == ["KILLED"]
 
 
 def test_a_run_outlasts_a_lost_process_and_an_edit_to_its_settings(workspace, finished, prefect_api):
@@ -62,7 +71,7 @@ def test_a_full_disk_leaves_no_output(workspace):
 def test_finished_stages_come_back_after_dvc_lock_is_cut_short(workspace, finished, prefect_api):
     workspace.environment |= prefect_api
     lock = workspace.root / "dvc.lock"
-    lock.write_text(lock.read_text()[:70])
+    lock.write_text(lock.read_text().partition("md5")[0][:-4])
     (workspace.root / ".dvc/tmp/rwlock").write_text("")
     assert "delete it" in workspace.run("sentscope", "run", fails=True)
     lock.unlink()

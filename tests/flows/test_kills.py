@@ -8,6 +8,7 @@ import subprocess
 from contextlib import suppress
 
 import pytest
+from dvc.utils.serialize import load_yaml
 
 from workspaces import SWEEP, wait_for
 
@@ -35,9 +36,10 @@ def stop_after(workspace, route, stop, stages, seconds):
 def test_a_stopped_run_ends_as_an_undisturbed_one(finished, prefect_api, tmp_path, seed):
     chance = random.Random(seed)
     route, stop = ROUTES[seed % 2], STOPS[seed // 2 % len(STOPS)]
-    stages, seconds = chance.randint(0, len(SWEEP)), chance.uniform(0, 5)
+    to_do = SWEEP if seed % 5 < 4 else tuple(load_yaml(finished.root / "dvc.lock")["stages"])
+    stages, seconds = chance.randint(0, len(to_do) - 1), chance.uniform(0, 5)
     while True:
-        workspace = finished.copy(tmp_path / str(seconds)).forget(*SWEEP)
+        workspace = finished.copy(tmp_path / str(seconds)).forget(*to_do)
         workspace.environment |= prefect_api
         if stop_after(workspace, route, stop, stages, seconds):
             break

@@ -5,7 +5,6 @@ import signal
 from functools import partial
 
 import psutil
-import pytest
 
 from sentscope_flows.loopback import HOST, free_port, is_listening
 from workspaces import CELL, LANGUAGE_MODEL, wait_for

@@ -33,6 +33,7 @@ class Store:
         # MLflow's default is to retry a dead server for minutes, and the next sync will try again anyway.
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "1")
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "20")
+        os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
         layout.MLFLOW.mkdir(parents=True, exist_ok=True)
         self.client = MlflowClient(uri)
         embedded = uri.endswith(str(layout.MLFLOW_DATABASE.resolve()))

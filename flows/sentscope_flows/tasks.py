@@ -22,8 +22,7 @@ def _process_was_lost(task: Task, task_run: TaskRun, state: State) -> bool:
     return isinstance(state.data, ProcessLostError)
 
 
-@task(cache_policy=NO_CACHE, persist_result=False, retries=1, retry_condition_fn=_process_was_lost)
-def stage_task(run: Run, module: str, output: Path) -> None:
+def make(run: Run, module: str, output: Path) -> None:
     if not run.is_on():
         raise SentscopeError(f"The run has been stopped, or this machine does not share {run.workspace} with it.")
     log_to_prefect()
@@ -31,6 +30,10 @@ def stage_task(run: Run, module: str, output: Path) -> None:
     with processes.lend(run) as process:
         seconds = process.make(module, output, log)
     get_run_logger().info("Made %s in %.2f s", output, seconds)
+
+
+# Not a decorator: `make` must keep its name, or Dask would try to send it, and this module's state, by value.
+stage_task = task(cache_policy=NO_CACHE, persist_result=False, retries=1, retry_condition_fn=_process_was_lost)(make)
 
 
 def stage_log(run: Run) -> logging.Logger:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -37,11 +38,12 @@ def store_lock() -> FileLock:
 
 
 def sync() -> None:
+    unrelated = sys.exception()  # as when a run that has failed tidies up
     try:
         with store_lock():
             _sync()
     except Exception as error:  # MLflow is a view: a server that is down must not stop the work
-        log.warning("MLflow was not updated, and will be by the next sync: %s", _first_cause(error))
+        log.warning("MLflow was not updated, and will be by the next sync: %s", _first_cause(error, unrelated))
 
 
 def links_to_runs() -> dict[str, str]:
@@ -88,8 +90,8 @@ def _write_ledger(ledger: Ledger) -> None:
         write_json(draft, ledger)
 
 
-def _first_cause(error: BaseException) -> BaseException:
+def _first_cause(error: BaseException, unrelated: BaseException | None) -> BaseException:
     """Such as a refused connection, without the lines that four libraries wrap around it."""
-    while cause := error.__cause__ or error.__context__:
+    while (cause := error.__cause__ or error.__context__) and cause is not unrelated:
         error = cause
     return error

@@ -16,6 +16,7 @@ PAIR_ENCODERS = ["bilstm-max", "bilstm-mean"]
 _START = 35.0  # imports, Prefect's server, DVC and the report, which no second core shortens
 _PER_TOKEN_IN_FILE = 2.5e-6  # it is read and split twice: to plan, and by the pipeline
 _PER_TOKEN_TRAINED = {"vae": 4.2e-5, "small vae": 2.7e-5, "encoder": 4.6e-5, "small encoder": 2.9e-5}
+_PER_STEP = 4e-3
 _PER_TOKEN_READ = 1e-5  # by a trained model
 _PER_TOKEN_DECODED = 2e-4  # by beam search, and then greedily
 _PER_TOKEN_OUTSIDE = 4e-4  # by a transformer of MiniLM's size
@@ -107,6 +108,7 @@ class Plan:
         kind = "small " * self.small + ("encoder" if self.survey.trains_encoders else "vae")
         validation = min(self.held_out_rows, self.survey.test_rows) * _PER_TOKEN_READ
         each = self.epochs * self._tokens_per_row * (self.train_rows * _PER_TOKEN_TRAINED[kind] + validation)
+        each += self.epochs * self.train_rows / self.batch_size * _PER_STEP
         models = self._models + (not self.survey.trains_encoders)  # the language model
         return each * max(1, models / self.workers)
 

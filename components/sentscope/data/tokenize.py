@@ -20,7 +20,7 @@ from sentscope.data.schemas import (
     write_split,
 )
 from sentscope.data.splitting import count_in_train
-from sentscope.data.tokenizer import UNKNOWN, frequent_words, token_ids, word_tokenizer
+from sentscope.data.tokenizer import END, UNKNOWN, frequent_words, token_ids, word_tokenizer
 from sentscope.errors import SentscopeError
 from sentscope.storage import write_json
 
@@ -42,12 +42,11 @@ def tokenize_corpus(corpus: Path, out: Path, settings: VocabularySettings) -> No
     losses = {}
     for split, table in splits.items():
         texts = table["text"].to_pylist()
-        too_long = np.diff(token_ids(tokenizer, texts, markers=False).offsets) > settings.max_length
+        tokens = token_ids(tokenizer, texts)
+        too_long = np.diff(tokens.offsets) > settings.max_length + _MARKERS
         for row in np.flatnonzero(too_long):
             texts[row] = _cut(tokenizer, texts[row], settings.max_length)
-        tokenizer.enable_truncation(settings.max_length + _MARKERS)
-        tokens = token_ids(tokenizer, texts)
-        tokenizer.no_truncation()
+        tokens = _first_words(tokens, settings.max_length)
         write_split(out, split, pa.table({"text": texts, "label": table["label"], "tokens": tokens}), TOKENIZED_TEXTS)
         ids = tokens.values.to_numpy()
         unknown = np.sum(ids == UNKNOWN) / (len(ids) - _MARKERS * len(texts))
@@ -101,6 +100,15 @@ def _labelled_pairs(folder: Path, split: str) -> pa.Table:
     if not len(table := table.select(PAIRS.names).drop_null()):
         raise SentscopeError(f"No {split} pair of {folder.name} has a label, which an encoder needs. Set its label.")
     return table
+
+
+def _first_words(tokens: pa.ListArray, words: int) -> pa.ListArray:
+    """Each text keeps its start marker, that many words, and its end marker."""
+    ids, offsets = tokens.values.to_numpy(), tokens.offsets.to_numpy()
+    lengths = np.diff(offsets)
+    places = np.arange(len(ids), dtype=offsets.dtype) - np.repeat(offsets[:-1], lengths)
+    kept_offsets = np.append(0, lengths.clip(max=words + _MARKERS).cumsum())
+    return pa.ListArray.from_arrays(kept_offsets, ids[(places <= words) | (ids == END)])
 
 
 def _relabelled(folder: Path, split: str, labels: list[str]) -> pa.Table:

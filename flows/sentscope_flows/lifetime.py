@@ -4,9 +4,16 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from json import JSONDecodeError
+from pathlib import Path
 
 import psutil
 
+from sentscope.errors import SentscopeError
+from sentscope.storage import read_json
+
+_DVC_CLAIMS = Path(".dvc/tmp/rwlock")
 _SECONDS_BETWEEN_LOOKS = 0.2
 
 
@@ -33,7 +40,12 @@ def end_with(pid: int) -> None:
 
 
 def end_with_dvc() -> None:
-    """For a stage of `dvc repro`, which does not pass a signal on."""
-    if "DVC_STAGE" in os.environ and (parent := psutil.Process().parent()):
-        is_shell = any(word.startswith("sentscope stage ") for word in parent.cmdline())
-        end_with(parent.ppid() if is_shell else parent.pid)
+    """For a stage of `dvc repro`, which passes no signal on, and may have died while this process was starting."""
+    if "DVC_STAGE" not in os.environ:
+        return
+    with suppress(FileNotFoundError, JSONDecodeError):  # another DVC command may be rewriting it
+        if at_work := {claim["pid"] for claim in read_json(_DVC_CLAIMS).get("write", {}).values()}:
+            ours = at_work & {parent.pid for parent in psutil.Process().parents()}
+            if not ours:
+                raise SentscopeError("The DVC command that started this stage has ended.")
+            end_with(ours.pop())

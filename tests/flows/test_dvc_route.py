@@ -104,6 +104,8 @@ def test_a_stage_ends_with_dvc_and_its_checkpoint_serves_no_other_settings(works
         repro.end(signal.SIGKILL)
         wait_for(lambda: not workspace.processes())
     assert workspace.has_checkpoint()
-    workspace.change({"vae.training.epochs": 1})
-    assert "resuming" not in workspace.run("sentscope", "stage", "train_lm", f"artifacts/models/{LANGUAGE_MODEL}")
+    stage = ["sentscope", "stage", "train_lm", f"artifacts/models/{LANGUAGE_MODEL}"]
+    # As one that was still starting when DVC died.
+    assert "has ended" in workspace.run("env", "DVC_STAGE=train_lm", *stage, fails=True)
+    assert "resuming" not in workspace.change({"vae.training.epochs": 1}).run(*stage)
     assert not any(workspace.root.glob(".sentscope/*/**/*.pt"))

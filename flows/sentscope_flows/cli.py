@@ -53,7 +53,9 @@ def _parser() -> ArgumentParser:
 
     run = command("run", "pipeline", "run this workspace's stale stages in parallel, through Prefect")
     run.add_argument("flow", nargs="?", choices=GOALS, default="pipeline", metavar="FLOW", help=", ".join(GOALS))
-    run.add_argument("--workers", type=_count, metavar="N", help="stages at once (default: one per core, up to 4)")
+    run.add_argument(
+        "--workers", type=_count, metavar="N", help="stages at once (default: one per GPU, or per core up to 4)"
+    )
     run.add_argument("--scheduler", metavar="ADDRESS", help="run the stages on the workers of this Dask scheduler")
     run.add_argument("--dry-run", action="store_true", help="list what would run, and why")
 

@@ -18,7 +18,7 @@ from typing import IO, Any
 
 from sentscope.errors import SentscopeError
 from sentscope_flows import layout
-from sentscope_flows.gpus import claim_gpu
+from sentscope_flows.hardware import claim_gpu
 from sentscope_flows.lifetime import live_while
 from sentscope_flows.run import Run
 from sentscope_flows.runner import Runner

@@ -1,6 +1,5 @@
 """Where a flow's tasks run side by side: here, on this machine."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,12 +8,9 @@ from prefect.client.schemas.objects import RunInput, TaskRunResult
 from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
-from sentscope_flows.gpus import visible_gpus
+from sentscope_flows.hardware import cores, default_workers
 from sentscope_flows.run import Run, new_run
 from sentscope_flows.tasks import processes, stage_task
-
-# A worker needs up to a few gigabytes, and a stage gains from several threads.
-_MOST_WORKERS_BY_DEFAULT = 4
 
 
 class Workers:
@@ -39,13 +35,9 @@ class Workers:
 
 @contextmanager
 def local_workers(count: int | None) -> Iterator[Workers]:
-    count = count or len(visible_gpus()) or min(_cores(), _MOST_WORKERS_BY_DEFAULT)
+    count = count or default_workers()
     runner: TaskRunner = ThreadPoolTaskRunner(count)
     # The pool waits for its tasks, so the run and its processes end first. Checkpoints keep their work.
-    with runner, ExitStack() as afterwards, new_run(max(1, _cores() // count)) as run:
+    with runner, ExitStack() as afterwards, new_run(max(1, cores() // count)) as run:
         afterwards.callback(processes.end, run)
         yield Workers(run, runner, count)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -11,6 +11,8 @@ from sentscope.evaluation.intervals import Estimate, ratio
 from sentscope.models.latent import Posterior
 from sentscope.progress import progress
 
+_SAMPLES_PER_THREAD = 512  # a step's gates and logits then stay in the core's cache
+
 
 @torch.inference_mode()
 def importance_weighted_losses(decoder: Decoder, tokens: TokenTable, posterior: Posterior, samples: int) -> np.ndarray:
@@ -18,7 +20,7 @@ def importance_weighted_losses(decoder: Decoder, tokens: TokenTable, posterior: 
     device, noise = posterior.mean.device, torch.Generator().manual_seed(0)
     zero = torch.zeros_like(posterior.mean[0])
     prior = Posterior(zero, zero)
-    at_once = tokens_at_once(device) // 4
+    at_once = _SAMPLES_PER_THREAD * torch.get_num_threads() if device.type == "cpu" else tokens_at_once(device)
     # A batch holds texts of a single length, so nothing is padded.
     batches = [
         rows

@@ -1,7 +1,6 @@
 """`sentscope analyze`: from a user's file to a report."""
 
 import math
-import os
 from argparse import Namespace
 from contextlib import chdir
 from dataclasses import asdict
@@ -17,6 +16,7 @@ from sentscope_flows.analyzing.survey import Survey
 from sentscope_flows.commands import pipeline
 from sentscope_flows.commands.files import read_options
 from sentscope_flows.commands.workspace import make_private_workspace, require_empty
+from sentscope_flows.hardware import cores
 
 _MOST_WORKERS = 4  # there are no more VAEs to train side by side
 
@@ -28,18 +28,13 @@ def analyze(arguments: Namespace) -> None:
     file = file if file.startswith(HUB_PREFIX) else str(Path(file).expanduser().absolute())
     data = DataSettings(file=file, **asdict(read_options(arguments)))
     survey, encoders = Survey.of(data), name_encoders(arguments.encoder)
-    chosen = plan(survey, arguments.minutes, _workers(), len(encoders))
+    chosen = plan(survey, arguments.minutes, min(cores(), _MOST_WORKERS), len(encoders))
     params = render_params(chosen, data, encoders)
     if not (out / layout.PARAMS).is_file() or (out / layout.PARAMS).read_bytes() != params.encode():
         make_private_workspace(out, params, local_modules() if encoders else [])
     print("\n".join(_announcement(chosen, arguments.minutes)), flush=True)
     with chdir(out):
         pipeline.run(Namespace(flow="pipeline", workers=chosen.workers, dry_run=False, scheduler=None))
-
-
-def _workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _MOST_WORKERS)
 
 
 def _announcement(chosen: Plan, minutes: float) -> list[str]:

@@ -1,4 +1,4 @@
-"""Sharing out a machine's GPUs among the processes that run stages. It must happen before torch is imported."""
+"""Sharing out a machine's cores and GPUs among the processes that run stages, before they import torch."""
 
 import os
 import shutil
@@ -10,6 +10,17 @@ from itertools import count
 from filelock import FileLock, Timeout
 
 from sentscope_flows import layout
+
+# A worker needs up to a few gigabytes, and a stage gains from several threads.
+_MOST_WORKERS_BY_DEFAULT = 4
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_workers() -> int:
+    return len(visible_gpus()) or min(cores(), _MOST_WORKERS_BY_DEFAULT)
 
 
 def visible_gpus() -> list[str]:

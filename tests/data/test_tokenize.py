@@ -44,3 +44,9 @@ def test_sets_are_joined_by_their_labels_names(tmp_path):
     assert read_split(tmp_path, "test")["premise"].to_pylist() == ["a"]
     with pytest.raises(SentscopeError, match="maybe"):
         tokenize_pairs([first, other], tmp_path, vectors)
+
+
+def test_a_pair_too_long_to_encode_is_refused_before_training(tmp_path):
+    pairs = data_folder(tmp_path / "pairs", PAIRS, ["yes"], train=[("a", "a", 0)], test=[("a", "a " * 50_001, 0)])
+    with pytest.raises(SentscopeError, match="may have 50,000 tokens"):
+        tokenize_pairs([pairs], tmp_path, InputVectors.to_learn(["a a"], 4, 10))

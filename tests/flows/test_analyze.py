@@ -46,7 +46,7 @@ def prepare(command, tmp_path, monkeypatch):
     """Analyzes rows into `new/out`, short of running the pipeline, and returns what was printed."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(pipeline, "run", lambda _: None)
-    monkeypatch.setattr(analyze, "_workers", lambda: 2)
+    monkeypatch.setattr(analyze, "cores", lambda: 2)
     return lambda rows, *flags: command("analyze", save(Path("a.csv"), rows), "--out", "new/out", *flags)
 
 

@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 from sentscope.data.batches import TokenTable
 from sentscope.data.input_vectors import InputVectors
 from sentscope.data.schemas import TOKEN_IDS
+from sentscope.data.tokenizer import MAX_TOKENS
 from sentscope.errors import SentscopeError
 from sentscope.models import trie
 from sentscope.models.architectures import ARCHITECTURES
 from sentscope.models.encoders import SentenceEncoder
-from sentscope.models.text_encoder import MAX_TOKENS, untrained_encoder
+from sentscope.models.text_encoder import untrained_encoder
 
 WORDS = ["good", "day", ".", "the", "cat", "sat", "on", "a", "mat"]
 VECTORS = InputVectors.to_learn([" ".join(WORDS * 2)], dim=8, top_words=100)

@@ -20,7 +20,7 @@ from sentscope.data.schemas import (
     write_split,
 )
 from sentscope.data.splitting import count_in_train
-from sentscope.data.tokenizer import END, UNKNOWN, frequent_words, token_ids, word_tokenizer
+from sentscope.data.tokenizer import END, UNKNOWN, check_lengths, frequent_words, token_ids, word_tokenizer
 from sentscope.errors import SentscopeError
 from sentscope.storage import write_json
 
@@ -81,7 +81,9 @@ def tokenize_pairs(sets: list[Path], out: Path, vectors: InputVectors) -> None:
         folders = sets if split == "train" else sets[:1]
         table = pa.concat_tables(_relabelled(folder, split, first.labels) for folder in folders)
         for column in ("premise", "hypothesis"):
-            table = table.append_column(f"{column}_tokens", token_ids(vectors.tokenizer, table[column].to_pylist()))
+            tokens = token_ids(vectors.tokenizer, texts := table[column].to_pylist())
+            check_lengths(texts, np.diff(tokens.offsets))  # or a test pair would be refused only after the training
+            table = table.append_column(f"{column}_tokens", tokens)
         write_split(out, split, table, TOKENIZED_PAIRS)
         rows[split] = len(table)
     vectors.save(out)

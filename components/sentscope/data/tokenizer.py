@@ -8,9 +8,11 @@ import pyarrow as pa
 from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
 from sentscope.data.schemas import TOKEN_IDS
+from sentscope.errors import SentscopeError
 
 RESERVED = ("<pad>", "<unk>", "<s>", "</s>")
 PAD, UNKNOWN, START, END = range(len(RESERVED))
+MAX_TOKENS = 50_000
 
 # Scripts written without spaces fall through to the last pattern: one token per character.
 _LETTER = r"[\w&&[^\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]]"
@@ -65,6 +67,12 @@ def token_ids(tokenizer: Tokenizer, texts: Sequence[str], *, markers: bool = Tru
         if (chunk := list(texts[start : start + _TEXTS_AT_ONCE]))
     ]
     return pa.chunked_array(chunks, TOKEN_IDS).combine_chunks()
+
+
+def check_lengths(texts: Sequence[str], lengths: np.ndarray) -> None:
+    if len(lengths) and lengths.max() > MAX_TOKENS:
+        start = texts[int(lengths.argmax())][:40]
+        raise SentscopeError(f"A text may have {MAX_TOKENS:,} tokens; '{start}…' has {lengths.max():,}.")
 
 
 def unknown_share(tokenizer: Tokenizer, texts: Sequence[str]) -> float:

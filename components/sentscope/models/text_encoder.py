@@ -10,15 +10,13 @@ from tokenizers import Tokenizer
 
 from sentscope.data.batches import TokenTable
 from sentscope.data.input_vectors import InputVectors
-from sentscope.data.tokenizer import token_ids, unknown_id, unknown_share
+from sentscope.data.tokenizer import check_lengths, token_ids, unknown_id, unknown_share
 from sentscope.errors import SentscopeError, suggest
 from sentscope.models.device import choose_device
 from sentscope.models.encoders import SentenceEncoder
 from sentscope.models.layers import Recurrence
 from sentscope.models.products import Int8Product
 from sentscope.models.texts import as_texts, warn_of_unknown_words
-
-MAX_TOKENS = 50_000
 
 Precision = Literal["float32", "int8"]
 
@@ -49,9 +47,7 @@ class TextEncoder:
 
     def tokenize(self, texts: list[str]) -> TokenTable:
         table = TokenTable.from_arrow(token_ids(self.tokenizer, texts))
-        if len(table) and table.lengths.max() > MAX_TOKENS:
-            start = texts[table.lengths.argmax()][:40]
-            raise SentscopeError(f"A text may have {MAX_TOKENS:,} tokens; '{start}…' has {table.lengths.max():,}.")
+        check_lengths(texts, table.lengths)
         words = table.lengths.sum() - len(table) * self.tokenizer.num_special_tokens_to_add(False)
         warn_of_unknown_words(int(np.sum(table.ids == unknown_id(self.tokenizer))), int(words))
         return table

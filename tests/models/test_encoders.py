@@ -17,6 +17,7 @@ from sentscope.errors import SentscopeError
 from sentscope.models import trie
 from sentscope.models.architectures import ARCHITECTURES
 from sentscope.models.encoders import SentenceEncoder
+from sentscope.models.products import Int8Product, product
 from sentscope.models.text_encoder import untrained_encoder
 
 WORDS = ["good", "day", ".", "the", "cat", "sat", "on", "a", "mat"]
@@ -179,3 +180,10 @@ def test_a_gpu_gives_the_same_vectors(name, monkeypatch):
     on_gpu = untrained_encoder(name, 64, VECTORS, seed=0).encode(texts)
     monkeypatch.setenv("SENTSCOPE_DEVICE", "cpu")
     np.testing.assert_allclose(on_gpu, untrained_encoder(name, 64, VECTORS, seed=0).encode(texts), atol=1e-5)
+
+
+@pytest.mark.parametrize("count", [33, 64, 257, 1001])
+def test_a_product_has_a_row_for_each_row_given(count):
+    rows, weight = torch.randn(count, 1024) / 32, torch.randn(1024, 1024)
+    torch.testing.assert_close(product(rows, weight), rows @ weight.T, atol=1e-4, rtol=0)
+    torch.testing.assert_close(Int8Product(weight)(rows), rows @ weight.T, atol=0.15, rtol=0)

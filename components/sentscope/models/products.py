@@ -1,6 +1,7 @@
 """Matrix products on a CPU, by oneDNN: it suits every x86 processor, where torch's default suits Intel's alone."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from sentscope.errors import SentscopeError
@@ -13,7 +14,7 @@ _WORTH_ONEDNN = 2**25
 def product(rows: Tensor, weight: Tensor) -> Tensor:
     """rows · weightᵀ, without a gradient."""
     if _HAS_ONEDNN and len(rows) > 4 and len(rows) * weight.numel() > _WORTH_ONEDNN:
-        return torch.ops.mkldnn._linear_pointwise(rows, weight, None, "none", [], "")
+        return torch.ops.mkldnn._linear_pointwise(_to_a_round_count(rows), weight, None, "none", [], "")[: len(rows)]
     return rows @ weight.T
 
 
@@ -33,11 +34,16 @@ class Int8Product:
 
     def __call__(self, rows: Tensor) -> Tensor:
         integers, scales = _quantized(rows, 127)
-        inputs = (integers.add_(128).to(torch.uint8), 1.0, 128)
+        inputs = (_to_a_round_count(integers).add_(128).to(torch.uint8), 1.0, 128)
         weights = (self.weight, self.scales.flatten(), self.zero_points)
-        return torch.ops.onednn.qlinear_pointwise(*inputs, *weights, None, 1.0, 0, torch.float32, "none", [], "").mul_(
-            scales
-        )
+        sums = torch.ops.onednn.qlinear_pointwise(*inputs, *weights, None, 1.0, 0, torch.float32, "none", [], "")
+        return sums[: len(rows)].mul_(scales)
+
+
+def _to_a_round_count(rows: Tensor) -> Tensor:
+    """oneDNN keeps a kernel for every shape, and with hundreds of them memory grows as a long file is encoded."""
+    missing = -len(rows) % (1 << max(0, len(rows).bit_length() - 5))
+    return F.pad(rows, (0, 0, 0, missing)) if missing else rows
 
 
 def _quantized(rows: Tensor, largest: int) -> tuple[Tensor, Tensor]:

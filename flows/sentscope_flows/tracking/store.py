@@ -10,6 +10,7 @@ from contextlib import closing
 from mlflow import MlflowClient
 from mlflow.entities import Metric, Param, Run, RunTag, ViewType
 
+from sentscope.storage import whole
 from sentscope_flows import layout
 from sentscope_flows.tracking.records import Record
 
@@ -35,8 +36,10 @@ class Store:
         os.environ.setdefault("MLFLOW_HTTP_REQUEST_TIMEOUT", "20")
         os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
         layout.MLFLOW.mkdir(parents=True, exist_ok=True)
-        self.client = MlflowClient(uri)
         embedded = uri.endswith(str(layout.MLFLOW_DATABASE.resolve()))
+        if embedded and not layout.MLFLOW_DATABASE.exists():
+            _create_database()
+        self.client = MlflowClient(uri)
         files = (layout.MLFLOW / "files").resolve().as_uri() if embedded else None
         experiment = self.client.get_experiment_by_name(EXPERIMENT)
         self.experiment_id = (
@@ -103,6 +106,12 @@ def _params(record: Record) -> list[Param]:
     params = {shown: card[key] for key, shown in _CARD_PARAMS.items()} | card["settings"]
     params = {key: f"{value:.12g}" if isinstance(value, float) else value for key, value in params.items()}
     return [Param(key, str(value)) for key, value in params.items() if value is not None]
+
+
+def _create_database() -> None:
+    """MLflow makes its tables in many steps, and can never again open a database that a kill left between two."""
+    with whole(layout.MLFLOW_DATABASE) as draft:
+        MlflowClient(f"sqlite:///{draft.resolve()}").search_experiments()
 
 
 def _follow_move(old: str, new: str) -> None:

@@ -1,6 +1,6 @@
 """Output layers: from a decoder's states to a distribution over the vocabulary."""
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -16,7 +16,7 @@ class FullSoftmax(nn.Linear):
         return self(hidden).log_softmax(-1)
 
     def losses(self, hidden: Tensor, targets: Tensor) -> Tensor:
-        return _CrossEntropy.apply(hidden, self.weight, self.bias, targets)
+        return _cross_entropy(hidden, self.weight, self.bias, targets)
 
 
 class AdaptiveSoftmax(nn.AdaptiveLogSoftmaxWithLoss):
@@ -27,12 +27,12 @@ class AdaptiveSoftmax(nn.AdaptiveLogSoftmaxWithLoss):
         """A rare word costs what its cluster does in the head, and what it does within the cluster."""
         clusters = torch.stack([targets >= cutoff for cutoff in self.cutoffs]).sum(0)
         in_head = torch.where(clusters > 0, self.shortlist_size - 1 + clusters, targets)
-        losses = _CrossEntropy.apply(hidden, self.head.weight, self.head.bias, in_head)
+        losses = _cross_entropy(hidden, self.head.weight, self.head.bias, in_head)
         for index, cluster in enumerate(self.tail):
             if len(rows := worth_computing(wanted := clusters == index + 1)):
-                narrowing, words = cluster.children()
+                narrowing, words = cast(list[nn.Linear], list(cluster.children()))
                 places = (targets[rows] - self.cutoffs[index]) * wanted[rows]
-                within = _CrossEntropy.apply(narrowing(hidden.index_select(0, rows)), words.weight, None, places)
+                within = _cross_entropy(narrowing(hidden.index_select(0, rows)), words.weight, None, places)
                 losses = losses.index_add(0, rows, within * wanted[rows])
         return losses
 
@@ -44,19 +44,28 @@ def output_layer(hidden: int, vocabulary_size: int, adaptive: bool) -> FullSoftm
     return FullSoftmax(hidden, vocabulary_size)
 
 
-class _CrossEntropy(torch.autograd.Function):
+def _cross_entropy(hidden: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor) -> Tensor:
     """A linear layer and its cross-entropy. It makes one array of the logits' size, where torch's own makes four."""
+    if torch.is_grad_enabled():
+        return _Differentiable.apply(hidden, weight, bias, targets)
+    return _forward(hidden, weight, bias, targets)[0]
 
+
+def _forward(hidden: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor) -> tuple[Tensor, Tensor]:
+    """The losses, and all the log-probabilities."""
+    logits = hidden @ weight.T
+    if bias is not None:
+        logits += bias
+    return -torch.log_softmax(logits, 1, out=logits).gather(1, targets[:, None]).squeeze(1), logits
+
+
+class _Differentiable(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, hidden: Tensor, weight: Tensor, bias: Tensor | None, targets: Tensor) -> Tensor:
-        logits, columns = hidden @ weight.T, targets[:, None]
-        if bias is not None:
-            logits += bias
-        losses = -torch.log_softmax(logits, 1, out=logits).gather(1, columns)
-        if any(context.needs_input_grad):
-            errors = logits.exp_().scatter_add_(1, columns, torch.full_like(losses, -1))
-            context.save_for_backward(hidden, weight, errors)
-        return losses.squeeze(1)
+        losses, log_probabilities = _forward(hidden, weight, bias, targets)
+        errors = log_probabilities.exp_().scatter_add_(1, targets[:, None], torch.full_like(losses[:, None], -1))
+        context.save_for_backward(hidden, weight, errors)
+        return losses
 
     @staticmethod
     def backward(context: Any, *given: Tensor) -> tuple[Tensor | None, ...]:

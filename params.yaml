@@ -28,6 +28,7 @@ vae:
   lambdas: [2, 8]
   latent_sizes: [8]
   seeds: [1]
+  wider: {corpora: [], lambdas: []}
 
 # Outside encoders to compare with, such as `minilm: hf:sentence-transformers/all-MiniLM-L6-v2`.
 encoders: {}
@@ -35,6 +36,7 @@ encoders: {}
 transfer:
   tasks: [demo-sentiment, demo-topic, demo-entailment, demo-similarity]
   vae_tasks: [demo-sentiment, demo-topic, demo-entailment, demo-similarity]
+  vaes: "*"
   protocol: {resamples: 200}
 
 analysis:

@@ -8,7 +8,7 @@ from sentscope.errors import SentscopeError
 from sentscope.evaluation.config import BASELINES
 from sentscope.results import Card
 from sentscope.training.nli_config import NLI_RECIPES
-from sentscope.training.vae_config import LM_RECIPES, VAE_RECIPES, Cell
+from sentscope.training.vae_config import LM_RECIPES, VAE_KINDS, VAE_RECIPES, Cell
 from sentscope_flows import layout
 from sentscope_flows.settings import Settings
 
@@ -54,10 +54,13 @@ def _baselines(settings: Settings) -> list[Entry]:
 def _sweep(settings: Settings) -> list[Entry]:
     vae = settings.vae
     cells = [Cell(corpus, "lm", seed=seed) for corpus, seed in product(vae.corpora, vae.seeds)]
-    for kind, encoders in vars(vae.variants).items():
-        constraints, lambdas = ([None], [None]) if kind == "autoencoder" else (vae.constraints, vae.lambdas)
+    for kind, encoders in vae.variants.items():
+        constraints, lambdas = (vae.constraints, vae.lambdas) if VAE_KINDS[kind].constrained else ([None], [None])
         grid = product(vae.corpora, [kind], encoders, constraints, lambdas, vae.latent_sizes, vae.seeds)
         cells += [Cell(*values) for values in grid]
+    plain, wider = vae.variants["plain"], vae.wider
+    grid = product(wider.corpora, ["plain"], plain, vae.constraints, wider.lambdas, vae.latent_sizes, vae.seeds)
+    cells += [Cell(*values) for values in grid]
     return [_cell_entry(cell, settings) for cell in cells]
 
 

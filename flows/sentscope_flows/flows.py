@@ -2,7 +2,6 @@
 
 import os
 from contextlib import AbstractContextManager, chdir
-from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,13 +12,13 @@ from pydantic import Field
 
 from sentscope.errors import SentscopeError
 from sentscope.models.architectures import VAE_ARCHITECTURES
+from sentscope.training.vae_config import VAE_KINDS
 from sentscope_flows.goals import GOALS
 from sentscope_flows.headline import headline
 from sentscope_flows.lifetime import end_with
 from sentscope_flows.overrides import Overrides
 from sentscope_flows.planning import fingerprinted_graph
 from sentscope_flows.scheduler import Scheduler
-from sentscope_flows.settings import Variants
 from sentscope_flows.tasks import log_to_prefect
 from sentscope_flows.tracking.live import live_tracking
 from sentscope_flows.tracking.sync import sync
@@ -28,7 +27,7 @@ from sentscope_flows.workers import Workers, local_workers
 SERVING_PROCESS = "SENTSCOPE_SERVING_PROCESS"  # `sentscope serve` puts its id here, for the runs that it starts
 
 # Prefect's form offers these as choices.
-Variant: Any = Literal[tuple(field.name for field in fields(Variants))]
+Variant: Any = Literal[tuple(VAE_KINDS)]
 VAEEncoder: Any = Literal[tuple(VAE_ARCHITECTURES)]
 
 

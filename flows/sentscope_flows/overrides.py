@@ -6,10 +6,9 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from sentscope.errors import SentscopeError
+from sentscope.training.vae_config import VAE_KINDS
 from sentscope_flows import layout
 from sentscope_flows.settings import Settings
-
-_PARENTS = {"pre_ae": "autoencoder", "pre_uni": "unigram"}
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,11 @@ class Overrides:
 
     def changes(self, settings: Settings) -> dict[str, Any]:
         changes: dict[str, Any] = {"vae.seeds": self.seeds, "vae.corpora": self.corpora}
+        wider = settings.vae.wider
+        if self.corpora is not None:
+            changes["vae.wider.corpora"] = [corpus for corpus in wider.corpora if corpus in self.corpora]
         if self.lambdas is not None:
+            changes["vae.wider.lambdas"] = [value for value in wider.lambdas if value not in self.lambdas]
             # A form sends 2 as 2.0, and a cell's name follows the spelling, so one that is already there keeps it.
             spelt = {float(value): value for value in settings.vae.lambdas}
             changes["vae.lambdas"] = [spelt.get(v, int(v) if float(v).is_integer() else v) for v in self.lambdas]
@@ -36,7 +39,7 @@ class Overrides:
         return {key: value for key, value in changes.items() if value is not None}
 
     def _grid(self, settings: Settings) -> dict[str, list[str]]:
-        now: dict[str, list[str]] = vars(settings.vae.variants)
+        now = settings.vae.variants
         kinds = [kind for kind in now if now[kind]] if self.variants is None else self.variants
         grid: dict[str, list[str]] = {kind: [] for kind in now}
         for kind in kinds:
@@ -46,8 +49,9 @@ class Overrides:
                 grid[kind] = self.vae_encoders or now[kind] or now["plain"]
             if not grid[kind]:
                 raise SentscopeError(f"variants: '{kind}' has no encoders in params.yaml. Name some.")
-        for kind, parent in _PARENTS.items():
-            grid[parent] = list(dict.fromkeys(grid[parent] + grid[kind]))
+        for kind in kinds:
+            if (parent := VAE_KINDS[kind].parent) in grid:
+                grid[parent] = list(dict.fromkeys(grid[parent] + grid[kind]))
         return {kind: list(encoders) for kind, encoders in grid.items()}  # a shared list would become a YAML alias
 
 

@@ -15,7 +15,7 @@ from sentscope.evaluation.tasks import check_task_names
 from sentscope.models.architectures import VAE_ARCHITECTURES
 from sentscope.training.nli_config import EncoderSettings
 from sentscope.training.recipe import TrainingSettings
-from sentscope.training.vae_config import Constraint, VAEModelSettings
+from sentscope.training.vae_config import VAE_KINDS, Constraint, VAEModelSettings
 
 # Names become folders, stage names and words of a shell command.
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]*$", max_length=60)]
@@ -32,16 +32,11 @@ class NLISection:
 
 
 @dataclass(frozen=True)
-class Variants:
-    """Per kind of VAE, the encoders that it is trained with."""
+class WiderSweep:
+    """More values of λ, for the plain VAEs of some corpora."""
 
-    plain: list[str]
-    unigram: list[str]
-    autoencoder: list[str]
-    pre_ae: list[str]
-    pre_lm: list[str]
-    pre_uni: list[str]
-    frozen: list[str]
+    corpora: list[Name]
+    lambdas: list[Lambda]
 
 
 @dataclass(frozen=True)
@@ -50,17 +45,19 @@ class VAESection:
     vocabulary: VocabularySettings
     model: VAEModelSettings
     training: TrainingSettings
-    variants: Variants
+    variants: dict[str, list[str]]  # per kind of VAE, the encoders that it is trained with
     constraints: list[Constraint]
     lambdas: list[Lambda]
     latent_sizes: list[Annotated[StrictInt, Field(ge=1)]]
     seeds: list[Annotated[StrictInt, Field(ge=0)]]
+    wider: WiderSweep
 
 
 @dataclass(frozen=True)
 class TransferSection:
     tasks: list[str]
     vae_tasks: list[str]
+    vaes: str  # which VAEs take them: a shell-style pattern over their folders' names
     protocol: TransferSettings
 
     @property
@@ -86,6 +83,7 @@ class Settings:
         for key, values in vars(self.vae).items():
             if isinstance(values, list):
                 _require_distinct(f"vae.{key}", values)
+        self._check_wider_sweep()
         for key in ("tasks", "vae_tasks"):
             try:
                 check_task_names(getattr(self.transfer, key))
@@ -104,16 +102,29 @@ class Settings:
 
     def _check_variants(self) -> None:
         variants = self.vae.variants
-        with_lstm = [name for name, architecture in VAE_ARCHITECTURES.items() if architecture.layer == "lstm"]
-        rules = {
-            "pre_ae": (variants.autoencoder, "listed in vae.variants.autoencoder, which trains its parent"),
-            "pre_uni": (variants.unigram, "listed in vae.variants.unigram, which trains its parent"),
-            "pre_lm": (with_lstm, "an encoder with an LSTM, which it takes from the language model"),
-            "frozen": ([*self.nli.encoders, *self.encoders], "named in 'nli.encoders' or 'encoders'"),
-        }
-        for kind, encoders in vars(variants).items():
+        _require_among("vae.variants", list(variants), VAE_KINDS, "a kind of VAE")
+        if missing := [kind for kind in VAE_KINDS if kind not in variants]:
+            raise SentscopeError(f"vae.variants.{missing[0]}: missing.")
+        for kind, encoders in variants.items():
             _require_distinct(f"vae.variants.{kind}", encoders)
-            _require_among(f"vae.variants.{kind}", encoders, *rules.get(kind, (VAE_ARCHITECTURES, "a VAE encoder")))
+            _require_among(f"vae.variants.{kind}", encoders, *self._encoders_open_to(kind))
+
+    def _encoders_open_to(self, kind: str) -> tuple[list[str], str]:
+        parent = VAE_KINDS[kind].parent
+        if kind == "frozen":
+            return [*self.nli.encoders, *self.encoders], "named in 'nli.encoders' or 'encoders'"
+        if parent == "lm":
+            with_lstm = [name for name, architecture in VAE_ARCHITECTURES.items() if architecture.layer == "lstm"]
+            return with_lstm, "an encoder with an LSTM, which it takes from the language model"
+        if parent:
+            return self.vae.variants[parent], f"listed in vae.variants.{parent}, which trains its parent"
+        return list(VAE_ARCHITECTURES), "a VAE encoder"
+
+    def _check_wider_sweep(self) -> None:
+        wider = self.vae.wider
+        _require_distinct("vae.wider.corpora", wider.corpora)
+        _require_among("vae.wider.corpora", wider.corpora, self.vae.corpora, "listed in vae.corpora")
+        _require_distinct("vae.lambdas and vae.wider.lambdas", self.vae.lambdas + wider.lambdas)
 
 
 def _require_among(key: str, names: list[str], valid: Iterable[str], what: str) -> None:

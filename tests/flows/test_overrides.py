@@ -38,7 +38,7 @@ def test_a_lambda_keeps_the_spelling_that_names_its_cells():
     ],
 )
 def test_variants_and_encoders_make_a_grid_with_its_parents(parameters, grid):
-    assert {kind: names for kind, names in vars(applied(**parameters).vae.variants).items() if names} == grid
+    assert {kind: names for kind, names in applied(**parameters).vae.variants.items() if names} == grid
 
 
 def test_a_new_nli_encoder_leaves_the_others_settings_as_written():

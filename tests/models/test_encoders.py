@@ -73,6 +73,7 @@ PLAIN = {
     "bigru-last": lambda e, x: torch.cat([gru(e.layer.ahead, x)[-1], gru(e.layer.back, x.flip(0))[-1]]),
     "bilstm-mean": lambda e, x: both_ways(lstm, e.layer, x).mean(0),
     "bilstm-max": lambda e, x: both_ways(lstm, e.layer, x).max(0).values,
+    "bilstm-max-skip": lambda e, x: torch.cat([both_ways(lstm, e.layer, x).max(0).values, x.mean(0)]),
     "attention": attention,
     "hconvnet": hconvnet,
     "lstm-last": lambda e, x: lstm(e.layer.ahead, x)[-1],
@@ -86,7 +87,7 @@ PLAIN = {
 def test_values_and_gradients_equal_the_plain_version(name):
     torch.manual_seed(0)
     random = np.random.default_rng(0)
-    encoder = SentenceEncoder(name, vocabulary_size=30, input_dim=16, dim=16)
+    encoder = SentenceEncoder(name, vocabulary_size=30, input_dim=16 if name == "bow-max" else 6, dim=16)
     sentences = [random.choice(30, random.integers(1, 13), replace=False).tolist() for _ in range(60)]
 
     ours = encoder.encode_rows(TokenTable.from_arrow(pa.array(sentences, TOKEN_IDS)), np.arange(60))
@@ -187,3 +188,9 @@ def test_a_product_has_a_row_for_each_row_given(count):
     rows, weight = torch.randn(count, 1024) / 32, torch.randn(1024, 1024)
     torch.testing.assert_close(product(rows, weight), rows @ weight.T, atol=1e-4, rtol=0)
     torch.testing.assert_close(Int8Product(weight)(rows), rows @ weight.T, atol=0.15, rtol=0)
+
+
+@pytest.mark.parametrize("dim", [6, 8])
+def test_a_skip_must_leave_room_for_the_lstm(dim):
+    with pytest.raises(SentscopeError, match="must exceed the token vectors' 8"):
+        untrained_encoder("bilstm-max-skip", dim, VECTORS, seed=0)

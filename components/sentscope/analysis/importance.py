@@ -10,7 +10,7 @@ from sentscope.models.text_vae import TextVAE
 
 @torch.no_grad()
 def word_importance(model: object, text: str) -> list[tuple[str, float]]:
-    """Each token, markers included, with the percentage of coordinates whose maximum lies at it."""
+    """Each token, markers included, with the percentage of max-pooled coordinates whose maximum lies at it."""
     encoder = model.reader if isinstance(model, TextVAE) else model
     if not isinstance(encoder, TextEncoder) or encoder.network.architecture.pooling != "max":
         raise SentscopeError("Word importance needs an encoder that pools by max, such as bilstm-max or hconvnet.")

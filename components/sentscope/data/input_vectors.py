@@ -12,8 +12,8 @@ from sentscope.data.tokenizer import END, RESERVED, START, frequent_words, word_
 from sentscope.data.vector_files import read_vectors
 from sentscope.errors import SentscopeError
 
-# About the spread of GloVe's coordinates, so that one learning rate suits every kind of table.
-_SPREAD = 0.5
+# Both are near the spread of GloVe's coordinates, so that one learning rate suits every kind of table.
+_RANDOM_SPREAD, _HUB_SPREAD = 0.5, 0.25
 _TOKEN_TABLE_NAMES = ("word_embeddings.weight", "wte.weight", "shared.weight", "embed_tokens.weight")
 
 
@@ -54,7 +54,7 @@ class InputVectors:
                 raise SentscopeError(f"'{model}' has no token table: no weight is named like {_TOKEN_TABLE_NAMES}.")
             table = weights.get_tensor(names[0]).float().numpy()
         table = table - table.mean(0)
-        return cls(tokenizer, table * (_SPREAD / table.std()))
+        return cls(tokenizer, table * (_HUB_SPREAD / table.std()))
 
     @classmethod
     def to_learn(cls, training_texts: Sequence[str], dim: int, top_words: int) -> Self:
@@ -81,7 +81,7 @@ class InputVectors:
 
 
 def _random_table(rows: int, dim: int) -> np.ndarray:
-    return np.random.default_rng(0).standard_normal((rows, dim), np.float32) * _SPREAD
+    return np.random.default_rng(0).standard_normal((rows, dim), np.float32) * _RANDOM_SPREAD
 
 
 def _model_file(model: str, name: str) -> str:

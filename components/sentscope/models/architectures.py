@@ -11,6 +11,7 @@ class Architecture:
     pooling: str  # a key of `pooling.POOLINGS`
     blocks: int = 1  # of hidden units in a state: an RNN's directions, or the convolutions of a stack
     views: int = 1  # of the states that the pooling joins
+    skip: bool = False  # whether the vector ends in the mean of the token vectors, untouched by training
 
     @property
     def parts(self) -> int:
@@ -25,6 +26,7 @@ NLI_ARCHITECTURES = {
     "bilstm-max": Architecture("lstm", "max", blocks=2),
     "attention": Architecture("lstm", "attention", blocks=2, views=4),
     "hconvnet": Architecture("convolutions", "max", blocks=4),
+    "bilstm-max-skip": Architecture("lstm", "max", blocks=2, skip=True),
 }
 VAE_ARCHITECTURES = {
     "lstm-last": Architecture("lstm", "last"),

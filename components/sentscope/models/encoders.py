@@ -5,9 +5,11 @@ from typing import cast
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sentscope.data.batches import Batch, TokenTable, length_groups, sent
+from sentscope.errors import SentscopeError
 from sentscope.models import layers, pooling
 from sentscope.models.architectures import check_architecture
 from sentscope.models.trie_lstm import Product
@@ -24,7 +26,12 @@ class SentenceEncoder(nn.Module):
         super().__init__()
         self.architecture = check_architecture(architecture, dim)
         self.dim = input_dim if self.architecture.layer == "none" else dim
-        hidden = self.dim // self.architecture.parts
+        hidden, spare = divmod(self.dim - input_dim * self.architecture.skip, self.architecture.parts)
+        if hidden < 1 or spare:
+            raise SentscopeError(
+                f"The dim of {architecture} must exceed the token vectors' {input_dim} "
+                f"by a multiple of {self.architecture.parts}, and {dim} does not."
+            )
         self.embedding = nn.Embedding(vocabulary_size, input_dim)
         self.layer = layers.LAYERS[self.architecture.layer](input_dim, hidden, self.architecture.blocks)
         self.pooling = pooling.POOLINGS[self.architecture.pooling](self.architecture, hidden)
@@ -37,7 +44,15 @@ class SentenceEncoder(nn.Module):
         return self.layer(self.embedding(batch.tokens), batch)
 
     def forward(self, batch: Batch) -> Tensor:
-        return self.pooling(self.states(batch), batch)
+        return self._pooled(self.states(batch), batch)
+
+    def _pooled(self, states: Tensor, batch: Batch) -> Tensor:
+        pooled = self.pooling(states, batch)
+        if not self.architecture.skip:
+            return pooled
+        shares = batch.mask / batch.lengths[:, None]
+        mean = F.embedding_bag(batch.tokens, self.embedding.weight, mode="sum", per_sample_weights=shares)
+        return torch.cat([pooled, mean], dim=-1)
 
     @property
     def shares_prefixes(self) -> bool:
@@ -60,5 +75,5 @@ class SentenceEncoder(nn.Module):
             states = layers.SharedStates(cast(layers.Recurrence, self.layer), self.embedding, batch, products)
             for texts in length_groups(lengths[group], _STATES_PER_POOLING // self.dim):
                 part = table.batch(rows[group[texts]])
-                vectors[group[texts]] = self.pooling(states.of(texts, part.tokens.shape[1]), part)
+                vectors[group[texts]] = self._pooled(states.of(texts, part.tokens.shape[1]), part)
         return vectors

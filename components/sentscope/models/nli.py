@@ -34,6 +34,7 @@ class NLINetwork(nn.Module):
         super().__init__()
         self.config = config
         self.encoder = SentenceEncoder(config.architecture, config.vocabulary_size, config.input_dim, config.dim)
+        self.feature_dropout = nn.Dropout(dropout / 2)
         self.classifier = nn.Sequential(
             nn.Linear(4 * self.encoder.dim, CLASSIFIER_UNITS),
             nn.ReLU(),
@@ -42,7 +43,7 @@ class NLINetwork(nn.Module):
         )
 
     def forward(self, u: Tensor, v: Tensor) -> Tensor:
-        return self.classifier(torch.cat([u, v, (u - v).abs(), u * v], dim=-1))
+        return self.classifier(self.feature_dropout(torch.cat([u, v, (u - v).abs(), u * v], dim=-1)))
 
 
 class NLIModel(TextEncoder):

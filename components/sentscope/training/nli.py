@@ -47,8 +47,11 @@ class Pairs:
 
 
 class NLIObjective:
-    def __init__(self, model: NLINetwork, train: Pairs, validation: Pairs, *, by_premise: bool) -> None:
-        self.model, self.train, self.validation, self.by_premise = model, train, validation, by_premise
+    def __init__(
+        self, model: NLINetwork, train: Pairs, validation: Pairs, *, by_premise: bool, smoothing: float = 0.0
+    ) -> None:
+        self.model, self.train, self.validation = model, train, validation
+        self.by_premise, self.smoothing = by_premise, smoothing
 
     def batches(self, size: int, random: np.random.Generator) -> list[np.ndarray]:
         if not self.by_premise:
@@ -58,7 +61,7 @@ class NLIObjective:
 
     def loss(self, rows: np.ndarray, epoch: float) -> Tensor:
         logits = self.train.logits(self.model, rows)
-        return F.cross_entropy(logits, sent(self.train.labels[rows], logits.device))
+        return F.cross_entropy(logits, sent(self.train.labels[rows], logits.device), label_smoothing=self.smoothing)
 
     def validate(self) -> tuple[float, dict[str, float]]:
         chunks = split_every(np.arange(len(self.validation)), _VALIDATION_PAIRS_AT_ONCE)
@@ -82,6 +85,8 @@ def train_nli(
     network.encoder.embedding.weight.data = torch.from_numpy(vectors.table)
     network.encoder.embedding.requires_grad_(tune_vectors)
 
-    objective = NLIObjective(network.to(choose_device()), train, validation, by_premise=training.recipe != "paper")
+    network.to(choose_device())
+    by_premise = training.recipe != "paper"
+    objective = NLIObjective(network, train, validation, by_premise=by_premise, smoothing=recipe.label_smoothing)
     Trainer(objective, recipe, encoder.seed, journal).train()
     return NLIModel(vectors.tokenizer, network, digests(train.texts.to_pylist()))

@@ -7,9 +7,12 @@ from sentscope.setting import at_least
 from sentscope.training.recipe import Recipe
 
 NLI_RECIPES = {
-    "default": Recipe("adamw", "linear", epochs=4, batch_size=128, learning_rate=2e-3, dropout=0.1, weight_decay=0.05),
+    "default": Recipe(
+        "adamw", "linear", epochs=4, batch_size=128, learning_rate=1.5e-3, dropout=0.2, weight_decay=0.05,
+        label_smoothing=0.05,
+    ),
     "paper": Recipe("sgd", "infersent", epochs=20, batch_size=64, learning_rate=0.1, dropout=0.0),
-}
+}  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ class Recipe:
     learning_rate: float
     dropout: float
     weight_decay: float = 0.0
+    label_smoothing: float = 0.0
     max_gradient_norm: float = 5.0
     grace_epochs: int = 0  # before which the plateau schedule never cuts
 

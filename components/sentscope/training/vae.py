@@ -12,7 +12,7 @@ from sentscope.training.checkpoints import Journal
 from sentscope.training.loop import Trainer
 from sentscope.training.recipe import Recipe, TrainingSettings
 from sentscope.training.text_objective import TextObjective, new_model
-from sentscope.training.vae_config import VAE_RECIPES, Cell, VAEModelSettings
+from sentscope.training.vae_config import KINDS, VAE_RECIPES, Cell, Kind, VAEModelSettings
 from sentscope.training.vae_loss import annealing_weight, kl_penalty
 
 # A frozen encoder's centred vectors are scaled to about this length, that of our own encoders' vectors,
@@ -28,11 +28,10 @@ def train_vae(
     journal: Journal,
     parent: TextVAE | None = None,
 ) -> TextVAE:
-    recipe = training.resolve(VAE_RECIPES)
-    decoder = "unigram" if cell.kind == "unigram" else "lstm"
-    model = new_model(tokens, sizes, recipe, cell.seed, encoder=cell.encoder, decoder=decoder, **_latent(cell))
+    recipe, kind = training.resolve(VAE_RECIPES), KINDS[cell.kind]
+    model = new_model(tokens, sizes, recipe, cell.seed, encoder=cell.encoder, decoder=kind.decoder, **_latent(cell))
     if parent:
-        _inherit(model.network, parent.network, cell)
+        _inherit(model.network, parent.network, kind)
     Trainer(_objective(model, tokens, cell, recipe), recipe, cell.seed, journal).train()
     return model
 
@@ -73,15 +72,8 @@ def _objective(model: TextVAE, tokens: Path, cell: Cell, recipe: Recipe) -> Text
     return TextObjective(model, tokens, penalty if cell.constraint else None, by_bound=recipe.schedule == "plateau")
 
 
-def _inherit(network: VAENetwork, parent: VAENetwork, cell: Cell) -> None:
-    """The decoder is always fresh."""
-    assert network.encoder is not None
-    assert network.latent_map is not None
-    if cell.kind == "pre_lm":
-        network.encoder.embedding.load_state_dict(parent.get_submodule("decoder.embedding").state_dict())
-        network.encoder.get_submodule("layer.ahead").load_state_dict(parent.get_submodule("decoder.lstm").state_dict())
-    else:
-        network.encoder.load_state_dict(parent.get_submodule("encoder").state_dict())
-        network.latent_map.load_state_dict(parent.get_submodule("latent_map").state_dict())
-    network.encoder.requires_grad_(cell.kind == "pre_ae")
-    network.latent_map.requires_grad_(cell.kind != "pre_uni")
+def _inherit(network: VAENetwork, parent: VAENetwork, kind: Kind) -> None:
+    for part, source in kind.inherited:
+        network.get_submodule(part).load_state_dict(parent.get_submodule(source).state_dict())
+    for part in kind.frozen:
+        network.get_submodule(part).requires_grad_(False)

@@ -12,19 +12,32 @@ VAE_RECIPES = {
 }
 LM_RECIPES = VAE_RECIPES | {"paper": replace(VAE_RECIPES["paper"], grace_epochs=0)}
 
-Kind = Literal["lm", "plain", "unigram", "autoencoder", "pre_ae", "pre_lm", "pre_uni", "frozen"]
-Constraint = Literal["free_bits", "per_dimension", "annealed", "delta"]
 
-_KIND_LABELS = {
-    "lm": "LM",
-    "plain": "",
-    "unigram": "Uni",
-    "autoencoder": "AE",
-    "pre_ae": "PreAE",
-    "pre_lm": "PreLM",
-    "pre_uni": "PreUni",
-    "frozen": "frozen",
+@dataclass(frozen=True)
+class Kind:
+    label: str  # in a model's name
+    decoder: Literal["lstm", "unigram"] = "lstm"
+    constrained: bool = True  # by a KL term, and so swept over λ
+    parent: str | None = None  # the kind whose weights it starts from
+    inherited: tuple[tuple[str, str], ...] = ()  # each of its parts, with the parent's part that fills it
+    frozen: tuple[str, ...] = ()  # the parts that do not learn
+
+
+_WHOLE_ENCODER = (("encoder", "encoder"), ("latent_map", "latent_map"))
+_READER = (("encoder.embedding", "decoder.embedding"), ("encoder.layer.ahead", "decoder.lstm"))
+
+VAE_KINDS = {
+    "plain": Kind(""),
+    "unigram": Kind("Uni", decoder="unigram"),
+    "autoencoder": Kind("AE", constrained=False),
+    "pre_ae": Kind("PreAE", parent="autoencoder", inherited=_WHOLE_ENCODER),
+    "pre_lm": Kind("PreLM", parent="lm", inherited=_READER, frozen=("encoder",)),
+    "pre_uni": Kind("PreUni", parent="unigram", inherited=_WHOLE_ENCODER, frozen=("encoder", "latent_map")),
+    "frozen": Kind("frozen"),
 }
+KINDS = {"lm": Kind("LM", constrained=False), **VAE_KINDS}
+
+Constraint = Literal["free_bits", "per_dimension", "annealed", "delta"]
 _CONSTRAINT_LABELS = {None: "", "free_bits": "", "per_dimension": "per-dim", "annealed": "annealed", "delta": "δ-VAE"}
 
 
@@ -40,7 +53,7 @@ class Cell:
     """The language model has no encoder or latent, and the autoencoder no constraint or λ."""
 
     corpus: str
-    kind: Kind
+    kind: str  # a key of KINDS
     encoder: str | None = None  # an architecture, or for a frozen cell the name of a trained or outside encoder
     constraint: Constraint | None = None  # how λ bounds the KL
     free_bits: float | None = None
@@ -49,7 +62,7 @@ class Cell:
 
     @property
     def variant(self) -> str:
-        return " ".join(filter(None, [self.encoder, _KIND_LABELS[self.kind], _CONSTRAINT_LABELS[self.constraint]]))
+        return " ".join(filter(None, [self.encoder, KINDS[self.kind].label, _CONSTRAINT_LABELS[self.constraint]]))
 
     @property
     def name(self) -> str:
@@ -68,11 +81,9 @@ class Cell:
 
     @property
     def parent(self) -> "Cell | None":
-        match self.kind:
-            case "pre_ae":
-                return replace(self, kind="autoencoder", constraint=None, free_bits=None)
-            case "pre_lm":
-                return self.language_model
-            case "pre_uni":
-                return replace(self, kind="unigram")
-        return None
+        if (kind := KINDS[self.kind].parent) is None:
+            return None
+        if kind == "lm":
+            return self.language_model
+        parent = replace(self, kind=kind)
+        return parent if KINDS[kind].constrained else replace(parent, constraint=None, free_bits=None)

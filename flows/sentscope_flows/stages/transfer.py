@@ -1,3 +1,5 @@
+from fnmatch import fnmatchcase
+
 from sentscope.evaluation.transfer import score_encoder
 from sentscope_flows import layout
 from sentscope_flows.job import Job
@@ -6,6 +8,8 @@ from sentscope_flows.opening import open_encoder, sign
 
 def run(job: Job) -> None:
     transfer = job.settings.transfer
-    tasks = transfer.vae_tasks if job.entry.cell else transfer.tasks
+    tasks = transfer.tasks
+    if job.entry.cell:
+        tasks = transfer.vae_tasks if fnmatchcase(job.key, transfer.vaes) else []
     score_encoder(open_encoder(job, job.key), layout.TASKS, tasks, job.out, transfer.protocol)
     sign(job.key, job.out)

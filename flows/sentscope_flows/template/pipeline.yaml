@@ -87,6 +87,12 @@ stages:
       {corpus: "${vae.corpora}", kind: [plain], encoder: "${vae.variants.plain}", constraint: "${vae.constraints}",
        lambda: "${vae.lambdas}", d: "${vae.latent_sizes}", seed: "${vae.seeds}"}
 
+  train_wider:
+    <<: *train
+    matrix: &wider
+      {corpus: "${vae.wider.corpora}", kind: [plain], encoder: "${vae.variants.plain}", constraint: "${vae.constraints}",
+       lambda: "${vae.wider.lambdas}", d: "${vae.latent_sizes}", seed: "${vae.seeds}"}
+
   train_unigram:
     <<: *train
     matrix: &unigram
@@ -151,7 +157,8 @@ stages:
   transfer_vae: &transfer-vae
     <<: *transfer
     matrix: *plain
-    params: [transfer.vae_tasks, transfer.protocol]
+    params: [transfer.vae_tasks, transfer.vaes, transfer.protocol]
+  transfer_wider: {<<: *transfer-vae, matrix: *wider}
   transfer_autoencoder: {<<: *transfer-vae, matrix: *autoencoder}
   transfer_unigram: {<<: *transfer-vae, matrix: *unigram}
   transfer_pre_ae: {<<: *transfer-vae, matrix: *pre_ae}
@@ -190,6 +197,7 @@ stages:
       - &language-model artifacts/models/${item.corpus}-lm-${item.seed}
     params: [analysis]
     outs: ["artifacts/scores/analysis/${key}"]
+  word_benefit_wider: {<<: *word-benefit, matrix: *wider}
   word_benefit_autoencoder: {<<: *word-benefit, matrix: *autoencoder}
   word_benefit_unigram: {<<: *word-benefit, matrix: *unigram}
   word_benefit_pre_ae: {<<: *word-benefit, matrix: *pre_ae}

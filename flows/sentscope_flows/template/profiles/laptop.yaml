@@ -7,9 +7,9 @@ data:
 nli:
   data: [snli]
   vectors: {source: "hf:google-bert/bert-base-uncased", dim: 384}
-  training: {recipe: default, epochs: 3}
+  training: {recipe: default}
   encoders:
-    bilstm-max: {architecture: bilstm-max, dim: 512}
+    bilstm-max-skip: {architecture: bilstm-max-skip, dim: 1024}
 
 vae:
   corpora: [yelp]
@@ -28,6 +28,7 @@ vae:
   lambdas: [2, 8]
   latent_sizes: [16]
   seeds: [1]
+  wider: {corpora: [], lambdas: []}
 
 # Outside encoders to compare with, such as `minilm: hf:sentence-transformers/all-MiniLM-L6-v2`.
 encoders: {}
@@ -35,6 +36,7 @@ encoders: {}
 transfer:
   tasks: [MR, CR, SUBJ, MPQA, SST2, TREC, MRPC, SICK-R, SICK-E, STS14]
   vae_tasks: [CR, TREC, SICK-E, STS14]
+  vaes: "*"
   protocol: {folds: 10}
 
 analysis:

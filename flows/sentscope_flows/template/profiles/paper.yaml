@@ -38,6 +38,7 @@ vae:
   lambdas: [2, 8]
   latent_sizes: [4, 16]
   seeds: [1, 2, 3]
+  wider: {corpora: [], lambdas: []}
 
 # Outside encoders to compare with, such as `minilm: hf:sentence-transformers/all-MiniLM-L6-v2`.
 encoders: {}
@@ -45,6 +46,7 @@ encoders: {}
 transfer:
   tasks: [MR, CR, SUBJ, MPQA, SST2, SST5, TREC, MRPC, SICK-R, SICK-E, STS12, STS13, STS14, STS15, STS16, STSB, SNLI, COCO]
   vae_tasks: [CR, TREC, SICK-E, STS14]
+  vaes: "*"
   protocol: {folds: 10}
 
 analysis: {}

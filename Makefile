@@ -1,5 +1,6 @@
 # make run [PROFILE=laptop]   set up .venv, then run the whole pipeline
 # make test                   set up .venv with the extras, then lint, type-check and test
+# make results [SUMMARY=file] write docs/results.md from a run of the study profile
 # make bench [ONLY=name]      time the fast paths against the papers' way of doing each job
 
 PYTHON ?= python3
@@ -11,9 +12,10 @@ INSTALL := uv pip install --quiet --compile-bytecode --python .venv/bin/python -
 # PyPI's torch for Linux brings gigabytes of CUDA libraries, which are of use only with an NVIDIA GPU.
 TORCH_INDEX ?= $(if $(shell nvidia-smi -L 2>/dev/null | grep '^GPU'),,https://download.pytorch.org/whl/cpu)
 
-.PHONY: run bench test lint lock
+.PHONY: run results bench test lint lock
 
-run: .venv/installed
+# The study compares with a Hugging Face encoder, which needs an extra.
+run: $(if $(filter study,$(PROFILE)),.venv/extras,.venv/installed)
 ifeq ($(PROFILE),)
 	"$(BIN)/sentscope" run
 else
@@ -24,6 +26,9 @@ endif
 
 test: lint
 	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses auto --maxprocesses 4 --dist loadfile
+
+results: .venv/installed
+	"$(BIN)/python" -m study $(SUMMARY)
 
 bench: .venv/installed
 	"$(BIN)/python" -m benchmarks $(ONLY)

@@ -16,7 +16,7 @@ _ENCODER = 'a model folder, "vectors:FILE", "hf:NAME", "py:module:function" or "
 
 
 def main(words: list[str] | None = None) -> None:
-    arguments = _parser().parse_args(words)
+    arguments = parser().parse_args(words)
     show_logs()
     if isinstance(sys.stdout, TextIOWrapper):  # a pipe takes the locale's encoding, which may lack a text's letters
         sys.stdout.reconfigure(encoding="utf-8")
@@ -37,9 +37,9 @@ def show_logs() -> None:
         logger.setLevel(logging.INFO)
 
 
-def _parser() -> ArgumentParser:
-    parser = ArgumentParser("sentscope", description="Train sentence encoders and see what their vectors really hold.")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+def parser() -> ArgumentParser:
+    top = ArgumentParser("sentscope", description="Train sentence encoders and see what their vectors really hold.")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, home: str, summary: str) -> ArgumentParser:
         added = commands.add_parser(name, help=summary, description=summary)
@@ -124,7 +124,7 @@ def _parser() -> ArgumentParser:
         for option in fields(ReadOptions):
             kind = int if "ge" in option.metadata else str
             group.add_argument(f"--{option.name.replace('_', '-')}", type=kind, help=option.metadata["help"])
-    return parser
+    return top
 
 
 def _minutes(word: str) -> float:

@@ -62,3 +62,9 @@ def test_a_bad_parameter_changes_nothing(parameters, message):
     with pytest.raises(SentscopeError, match=message):
         applied(**parameters)
     assert load_settings() == before
+
+
+def test_the_wider_sweep_gives_way_to_a_runs_parameters():
+    override({"vae.wider": {"corpora": ["demo-reviews"], "lambdas": [1, 4]}, "data.demo-topics": {}})
+    wider = applied(lambdas=[2.0, 4.0], corpora=["demo-topics"]).vae.wider
+    assert (wider.corpora, wider.lambdas) == ([], [1])

@@ -40,6 +40,10 @@ def params(tmp_path):
         ({"nli.data": ["demo-reviews"]}, "nli.data: 'demo-reviews' holds texts, not pairs"),
         ({"vae.corpora": ["demo-review"]}, "vae.corpora: 'demo-review' is not listed under 'data'. Did you mean"),
         ({"vae.variants.pre_ae": ["lstm-last"]}, "vae.variants.pre_ae: 'lstm-last' is not listed in"),
+        ({"vae.variants.pre_gpt": []}, "'pre_gpt' is not a kind of VAE"),
+        ({"vae.variants": {"plain": []}}, "vae.variants.unigram: missing"),
+        ({"vae.wider.corpora": ["yelp"]}, "vae.wider.corpora: 'yelp' is not listed in vae.corpora"),
+        ({"vae.wider.lambdas": [8.0]}, "vae.wider.lambdas: 8.0 is listed twice"),
         ({"vae.variants.pre_lm": ["bow-max"]}, "not an encoder with an LSTM"),
         ({"transfer.tasks": ["TERC"]}, "transfer.tasks: There is no task 'TERC'. Did you mean 'TREC'?"),
         ({"encoders": {"a; touch b": "hf:x"}}, "a name starts with a letter"),
@@ -75,7 +79,13 @@ def test_an_override_keeps_the_comments(params):
 
 
 @pytest.mark.parametrize(
-    ("profile", "trained"), [("demo", 6), ("laptop", 8), ("paper", 7 + 4 * 3 * (1 + 2 * 2 + 11 * 4))]
+    ("profile", "trained"),
+    [
+        ("demo", 6),
+        ("laptop", 8),
+        ("study", 10 + 4 * 3 * (2 + 6 * 2) + 3 * 2 * 3),
+        ("paper", 7 + 4 * 3 * (1 + 2 * 2 + 11 * 4)),
+    ],
 )
 def test_the_graph_and_the_settings_agree_on_every_folder(tmp_path, profile, trained):
     make_workspace(tmp_path / "w", profile)

@@ -26,6 +26,7 @@ def broken(texts):
 @pytest.fixture(scope="module")
 def swept(tmp_path_factory):
     changes = {"encoders": {"letters": "py:letters:count"}, "vae.variants": EVERY_KIND, "vae.constraints": ["delta"]}
+    changes["transfer.vaes"] = "*-pre_*"
     workspace = Workspace.make(tmp_path_factory.mktemp("variants") / "w", TINY | changes)
     (workspace.root / "letters.py").write_text(LETTERS)
     assert len(trainings(workspace.flow())) == 9  # the encoder, the language model and seven cells
@@ -45,6 +46,11 @@ def test_every_kind_is_analysed_and_every_encoder_audited(swept):
     assert analysed == {"lstm-last AE", *(f"{variant} δ-VAE λ=2" for variant in constrained)}
     assert {row["model"] for row in swept.summary() if row["task"].startswith("audit")} > {"bilstm-max", "letters"}
     assert swept.repro() == set()
+
+
+def test_only_the_chosen_vaes_take_the_transfer_tasks(swept):
+    scored = {row["model"] for row in swept.summary() if row["task"] == "demo-similarity" and " d=" in row["model"]}
+    assert {name.split()[1] for name in scored} == {"PreAE", "PreLM", "PreUni"}
 
 
 def test_a_vae_over_a_trained_encoder_finds_it_again(swept):

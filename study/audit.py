@@ -1,0 +1,62 @@
+"""Every kind of representation under the same probes, and at retrieval."""
+
+from sentscope.evaluation.intervals import Estimate
+from study.encoders import RETRIEVAL, best
+from study.markdown import lead, number, table
+from study.summary import CORPORA, Summary, difference, if_measured, vae_name
+from study.vaes import VARIANTS, keeps_lengths
+
+ORDERLESS = "mean-bert-tokens"
+LABEL, FIRST_WORD = "audit/few_label", "audit/first_word"
+
+_PROBES = {"label": LABEL, "first word": FIRST_WORD}
+_LENGTH_PROBES = {"last word": "audit/last_word", "length": "audit/length"}
+
+
+def encoders(summary: Summary) -> list[str]:
+    return [best(summary), "bilstm-max-1024", "bilstm-max-64", ORDERLESS, "minilm"]
+
+
+def score(summary: Summary, model: str, corpus: str, measure: str) -> Estimate:
+    return summary.vae(model, corpus, measure) if model in VARIANTS else summary.get(model, measure, corpus)
+
+
+def probes(summary: Summary) -> str:
+    columns = {
+        f"{title}: {probe}": (corpus, measure)
+        for corpus, title in CORPORA.items()
+        for probe, measure in (_PROBES | _LENGTH_PROBES if keeps_lengths(summary, corpus) else _PROBES).items()
+    }
+    rows = [
+        [f"`{model}`", *(number(score(summary, model, *column), 0) for column in columns.values())]
+        for model in (*encoders(summary), *VARIANTS)
+    ]
+    chance = [summary.get(ORDERLESS, f"{measure}_chance", corpus).value for corpus, measure in columns.values()]
+    return table(["", *columns], [*rows, ["chance", *(f"{value:.0f}" for value in chance)]])
+
+
+def first_words(summary: Summary) -> str:
+    def over_the_mean(model: str, corpus: str) -> str:
+        return lead(difference(*(summary.get(name, FIRST_WORD, corpus) for name in (model, ORDERLESS))))
+
+    models = [name for name in (*encoders(summary), "bilstm-max", "bigru-last") if name != ORDERLESS]
+    rows = [[f"`{model}`", *(over_the_mean(model, corpus) for corpus in CORPORA)] for model in models]
+    return table(["", *CORPORA.values()], rows)
+
+
+def retrieval(summary: Summary) -> str:
+    metrics = {"mean recall": RETRIEVAL} | {
+        f"{sought} R@{rank}": f"Flickr8k/{sought}_recall_at_{rank}"
+        for sought in ("caption", "image")
+        for rank in (1, 10)
+    }
+    rows = [[f"`{name}`", *(number(summary.get(name, key)) for key in metrics.values())] for name in encoders(summary)]
+    return table(["", *metrics], rows)
+
+
+def vae_retrieval(summary: Summary) -> str:
+    rows = [
+        [f"`{variant}`", *(number(if_measured(summary.get, vae_name(variant, c), RETRIEVAL)) for c in CORPORA)]
+        for variant in VARIANTS
+    ]
+    return table(["mean recall, trained on", *CORPORA.values()], rows)

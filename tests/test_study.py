@@ -1,0 +1,47 @@
+from pathlib import Path
+
+import pytest
+
+from sentscope.evaluation.intervals import Estimate, exact, wilson
+from study import encoders
+from study.markdown import verdict
+from study.page import render
+from study.summary import Summary, difference, over_seeds
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+@pytest.fixture(scope="module")
+def summary():
+    return Summary.read(DOCS / "results/summary.json.gz")
+
+
+def test_the_page_is_what_its_summary_gives(summary):
+    assert render(summary) == (DOCS / "results.md").read_text(encoding="utf-8"), "run `make results`"
+
+
+def test_no_test_score_has_a_say_in_the_best_encoder(summary):
+    rigged = [
+        row | {"value": 100.0 * (row["model"] == "lstm")} if "test" in row["metric"] else row for row in summary.rows
+    ]
+    assert encoders.best(Summary(rigged)) == encoders.best(summary) != "lstm"
+
+
+def test_a_difference_has_newcombes_interval():
+    """The first example of Newcombe (1998), method 10: 56 of 70 against 48 of 80."""
+    assert difference(wilson(56 / 70, 70), wilson(48 / 80, 80)) == pytest.approx((20, 5.24, 33.39), abs=0.01)
+
+
+def test_seeds_and_test_rows_both_widen_an_interval():
+    seeds_margin = 4.3027 / 3**0.5  # Student's t at two degrees of freedom, and a spread of 1
+    assert over_seeds([exact(1), exact(2), exact(3)]) == pytest.approx(
+        (2, 2 - seeds_margin, 2 + seeds_margin), abs=1e-3
+    )
+    assert over_seeds([Estimate(2, 1, 4)] * 3) == (2, 1, 4)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "expected"), [(1, 2, "**held**"), (-1, 2, "undecided"), (-2, -1, "**not held**")]
+)
+def test_a_verdict_follows_the_interval(low, high, expected):
+    assert verdict(Estimate((low + high) / 2, low, high)) == expected

@@ -4,10 +4,9 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sentscope.data.config import VocabularySettings
+from sentscope.data.config import DataSettings, VocabularySettings
 from sentscope.data.download import download
 from sentscope.data.input_vectors import InputVectors
-from sentscope.data.sources import DataSettings
 from sentscope.data.tokenize import tokenize_corpus, tokenize_pairs, training_sentences
 
 YELP_TEXTS = 50_000

@@ -1,9 +1,9 @@
 """Every kind of representation under the same probes, and at retrieval."""
 
-from sentscope.evaluation.intervals import Estimate
+from sentscope.evaluation.intervals import Estimate, difference
 from study.encoders import RETRIEVAL, best
 from study.markdown import lead, number, table
-from study.summary import CORPORA, Summary, difference, if_measured, vae_name
+from study.summary import CORPORA, Summary, if_measured, vae_name
 from study.vaes import VARIANTS, keeps_lengths
 
 ORDERLESS = "mean-bert-tokens"

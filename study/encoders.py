@@ -1,9 +1,9 @@
 """InferSent's side of the study: the architectures, the widths, our best encoder and the paper's claims."""
 
-from sentscope.evaluation.intervals import Estimate, exact
+from sentscope.evaluation.intervals import Estimate, difference, exact
 from sentscope.report import papers
 from study.markdown import MISSING, lead, number, table, verdict
-from study.summary import Summary, difference, if_measured
+from study.summary import Summary, if_measured
 
 SEVEN = tuple(papers.ARCHITECTURES)
 WIDTHS = ("bilstm-max-64", "bilstm-max", "bilstm-max-1024")

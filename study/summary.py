@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sentscope.evaluation.intervals import Estimate, mean
+from sentscope.evaluation.intervals import Estimate, difference, mean
 
 SEEDS = (1, 2, 3)
 CORPORA = {"yelp": "Yelp", "ag_news": "AG News", "amazon": "Amazon", "yahoo": "Yahoo"}
@@ -42,14 +42,6 @@ class Summary:
 
 def vae_name(variant: str, corpus: str, free_bits: int = 8, seed: int = 1) -> str:
     return f"{variant} λ={free_bits} d=16 seed={seed} {corpus}"
-
-
-def difference(first: Estimate, second: Estimate) -> Estimate:
-    """Newcombe's interval. It takes the two for independent, which errs on the wide side when they share test rows."""
-    value = first.value - second.value
-    below = np.hypot(first.value - first.low, second.high - second.value)
-    above = np.hypot(first.high - first.value, second.value - second.low)
-    return Estimate(value, value - float(below), value + float(above))
 
 
 def average(estimates: Sequence[Estimate]) -> Estimate:

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from sentscope.evaluation.intervals import Estimate
+from sentscope.evaluation.intervals import Estimate, difference
 from study.markdown import MISSING, lead, number, table, verdict
-from study.summary import CORPORA, Summary, average, difference, if_measured, over_seeds, vae_name
+from study.summary import CORPORA, Summary, average, if_measured, over_seeds, vae_name
 
 STANDARD = ("lstm-last PreAE", "lstm-max")
 REMEDIES = ("bow-max", "lstm-mean PreLM", "lstm-max PreUni")

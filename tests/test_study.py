@@ -2,11 +2,11 @@ from pathlib import Path
 
 import pytest
 
-from sentscope.evaluation.intervals import Estimate, exact, wilson
+from sentscope.evaluation.intervals import Estimate, exact
 from study import encoders
 from study.markdown import verdict
 from study.page import render
-from study.summary import Summary, difference, over_seeds
+from study.summary import Summary, over_seeds
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -25,11 +25,6 @@ def test_no_test_score_has_a_say_in_the_best_encoder(summary):
         row | {"value": 100.0 * (row["model"] == "lstm")} if "test" in row["metric"] else row for row in summary.rows
     ]
     assert encoders.best(Summary(rigged)) == encoders.best(summary) != "lstm"
-
-
-def test_a_difference_has_newcombes_interval():
-    """The first example of Newcombe (1998), method 10: 56 of 70 against 48 of 80."""
-    assert difference(wilson(56 / 70, 70), wilson(48 / 80, 80)) == pytest.approx((20, 5.24, 33.39), abs=0.01)
 
 
 def test_seeds_and_test_rows_both_widen_an_interval():

@@ -7,11 +7,11 @@ from typing import Annotated
 from pydantic import Field, StrictFloat, StrictInt
 
 from sentscope.analysis.config import AnalysisSettings
-from sentscope.data.config import VectorSettings, VocabularySettings
-from sentscope.data.sources import SOURCES, DataSettings
+from sentscope.data.config import DataSettings, VectorSettings, VocabularySettings
+from sentscope.data.sources import SOURCES
 from sentscope.errors import SentscopeError, suggest
 from sentscope.evaluation.config import TransferSettings
-from sentscope.evaluation.tasks import check_task_names
+from sentscope.evaluation.task_names import check_task_names
 from sentscope.models.architectures import VAE_ARCHITECTURES
 from sentscope.training.nli_config import EncoderSettings
 from sentscope.training.recipe import TrainingSettings

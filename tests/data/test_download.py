@@ -7,9 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from sentscope.data import demo
+from sentscope.data.config import DataSettings
 from sentscope.data.download import download
 from sentscope.data.schemas import PAIRS, SPLITS, TEXTS, Origin, read_split
-from sentscope.data.sources import DataSettings
 from sentscope.errors import SentscopeError
 
 SMALL = DataSettings(max_rows=120, max_held_out_rows=30)

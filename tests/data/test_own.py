@@ -1,10 +1,9 @@
 import pytest
 
-from sentscope.data.config import VocabularySettings
+from sentscope.data.config import DataSettings, VocabularySettings
 from sentscope.data.download import download
 from sentscope.data.reading import limits
 from sentscope.data.schemas import PAIRS, SPLITS, FileRead, Origin, read_files_read, read_split
-from sentscope.data.sources import DataSettings
 from sentscope.data.tokenize import tokenize_corpus, training_sentences
 from sentscope.errors import SentscopeError
 

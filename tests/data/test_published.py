@@ -154,7 +154,8 @@ def test_an_archive_that_ends_early_is_refused(server, get):
 HUB_SCRIPT = """
 import dataclasses, pathlib, sys
 from sentscope.data.download import download
-from sentscope.data.sources import SOURCES, DataSettings
+from sentscope.data.sources import SOURCES
+from sentscope.data.config import DataSettings
 
 address, folder = sys.argv[1], pathlib.Path(sys.argv[2])
 download("mine", folder / "mine", DataSettings(train=address, test=address))

@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from sentscope.data.sources import DataSettings, mirror, source_origin, vectors_origin
+from sentscope.data.config import DataSettings
+from sentscope.data.origins import mirror, source_origin, vectors_origin
 from sentscope.errors import SentscopeError
 
 

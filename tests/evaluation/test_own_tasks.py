@@ -3,9 +3,9 @@ import pytest
 from scipy.stats import spearmanr
 
 import sentscope
+from sentscope.data.config import DataSettings
 from sentscope.data.download import download
 from sentscope.data.schemas import read_split
-from sentscope.data.sources import DataSettings
 from sentscope.errors import SentscopeError
 from sentscope.evaluation.baselines import score_baseline
 from sentscope.evaluation.config import TransferSettings

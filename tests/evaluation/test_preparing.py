@@ -10,7 +10,8 @@ from sentscope.evaluation import prepare, readers
 from sentscope.evaluation.api import evaluate
 from sentscope.evaluation.config import TransferSettings
 from sentscope.evaluation.prepare import prepare_task, prepare_tasks
-from sentscope.evaluation.tasks import TASKS, task_origin
+from sentscope.evaluation.task_origins import task_origin
+from sentscope.evaluation.tasks import TASKS
 
 FULL = TransferSettings(folds=2)
 CR = {"CR/custrev.pos": ["very good", "fine", "Fine !", ""], "CR/custrev.neg": ["so  very bad ", "poor"]}

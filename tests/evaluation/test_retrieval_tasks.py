@@ -18,7 +18,9 @@ from sentscope.evaluation.api import compare, evaluate
 from sentscope.evaluation.config import TransferSettings
 from sentscope.evaluation.prepare import prepare_task, prepare_tasks
 from sentscope.evaluation.retrieval import margin_loss
-from sentscope.evaluation.tasks import TASKS, check_task_names, task_origin
+from sentscope.evaluation.task_names import check_task_names
+from sentscope.evaluation.task_origins import task_origin
+from sentscope.evaluation.tasks import TASKS
 from sentscope.evaluation.transfer import score_encoder
 
 QUICK = TransferSettings(resamples=50, retrieval_dim=256, retrieval_epochs=12)

@@ -79,3 +79,9 @@ def test_results_on_other_rows_are_not_paired(results):
             compare(results[3]["demo-topic"], other)
     with pytest.raises(SentscopeError, match="two results on one task"):
         compare(results[3], results[4])
+
+
+def test_a_difference_has_newcombes_interval():
+    """The first example of Newcombe (1998), method 10: 56 of 70 against 48 of 80."""
+    gap = intervals.difference(intervals.wilson(56 / 70, 70), intervals.wilson(48 / 80, 80))
+    assert gap == pytest.approx((20, 5.24, 33.39), abs=0.01)

@@ -15,8 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentscope.data import demo
+from sentscope.data.config import DataSettings
 from sentscope.data.schemas import FileRead
-from sentscope.data.sources import DataSettings
 from sentscope_flows.analyzing.params import render_params
 from sentscope_flows.analyzing.sizing import plan
 from sentscope_flows.analyzing.survey import Survey

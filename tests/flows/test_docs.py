@@ -28,9 +28,12 @@ SLOW = {"analyze", "run", "serve", "ui", "export"}
 
 
 def examples(language):
-    for page in PAGES:
-        blocks = re.findall(rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
-        yield from (pytest.param(block, id=f"{page.stem}-{number}") for number, block in enumerate(blocks, 1))
+    fenced = re.compile(rf"^```{language}\n(.*?)^```", re.MULTILINE | re.DOTALL)
+    return [
+        pytest.param(block, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, block in enumerate(fenced.findall(page.read_text(encoding="utf-8")), 1)
+    ]
 
 
 def offline(example):

@@ -1,6 +1,5 @@
-from sentscope.data.config import VocabularySettings
+from sentscope.data.config import DataSettings, VocabularySettings
 from sentscope.data.download import download
-from sentscope.data.sources import DataSettings
 from sentscope.data.tokenize import tokenize_corpus
 from sentscope.report.audit_findings import audit_findings
 from sentscope.report.blocks import Subject, Table

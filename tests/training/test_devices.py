@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from sentscope.data.config import VocabularySettings
+from sentscope.data.config import DataSettings, VocabularySettings
 from sentscope.data.download import download
 from sentscope.data.input_vectors import InputVectors
 from sentscope.data.schemas import read_split
-from sentscope.data.sources import DataSettings
 from sentscope.data.tokenize import tokenize_corpus, tokenize_pairs, training_sentences
 from sentscope.models import softmax
 from sentscope.models.architectures import NLI_ARCHITECTURES, VAE_ARCHITECTURES

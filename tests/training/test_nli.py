@@ -5,10 +5,10 @@ import pytest
 import torch
 
 from sentscope.data import demo
+from sentscope.data.config import DataSettings
 from sentscope.data.download import download
 from sentscope.data.input_vectors import InputVectors
 from sentscope.data.schemas import read_split
-from sentscope.data.sources import DataSettings
 from sentscope.data.tokenize import tokenize_pairs, training_sentences
 from sentscope.models.architectures import NLI_ARCHITECTURES
 from sentscope.training.checkpoints import Journal

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from sentscope.data.config import VocabularySettings
+from sentscope.data.config import DataSettings, VocabularySettings
 from sentscope.data.download import download
 from sentscope.data.schemas import read_split
-from sentscope.data.sources import DataSettings
 from sentscope.data.tokenize import tokenize_corpus
 from sentscope.storage import read_json
 from sentscope.training.checkpoints import Journal

@@ -8,9 +8,11 @@ import pyarrow.parquet as pq
 
 from sentscope.data import demo
 from sentscope.data.classes import keep_commonest_classes
+from sentscope.data.config import DataSettings
+from sentscope.data.origins import source_origin
 from sentscope.data.published import load_published, standardize
 from sentscope.data.schemas import PAIRS, TEXTS, Origin, write_files_read, write_split
-from sentscope.data.sources import SOURCES, Copy, DataSettings, Source, source_origin
+from sentscope.data.sources import SOURCES, Copy, Source
 from sentscope.data.splitting import complete_splits, count_in_train, sample
 from sentscope.errors import SentscopeError
 from sentscope.storage import whole

@@ -19,7 +19,8 @@ from urllib.request import Request, urlopen
 
 from filelock import FileLock
 
-from sentscope.data.sources import HUB, VECTOR_SOURCES, vectors_origin
+from sentscope.data.origins import vectors_origin
+from sentscope.data.sources import HUB, VECTOR_SOURCES
 from sentscope.errors import SentscopeError
 from sentscope.progress import progress
 from sentscope.storage import user_cache, whole

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sentscope.data.config import DataSettings
 from sentscope.data.reading import limits
 from sentscope.data.reading.cells import fold, label_order
 from sentscope.data.reading.options import HUB_PREFIX
 from sentscope.data.reading.records import open_records
 from sentscope.data.schemas import PAIRS, SCORED_PAIRS, TEXTS, FileRead
-from sentscope.data.sources import DataSettings
 from sentscope.errors import SentscopeError
 
 FEWEST_ROWS = 20

@@ -1,43 +1,12 @@
-"""The catalogue of data sets and word vectors, and where each one comes from on this machine.
+"""The catalogue of published data sets and word vectors."""
 
-Every run asks for the origins, so this module imports the standard library alone.
-"""
-
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
-from sentscope.data.reading.options import CLASSES_FILE, HUB_PREFIX, ReadOptions
-from sentscope.errors import SentscopeError, suggest
-from sentscope.setting import at_least
+from sentscope.data.reading.options import HUB_PREFIX
 
 HUB = "https://huggingface.co"
-
-
-@dataclass(frozen=True, kw_only=True)
-class DataSettings(ReadOptions):
-    """One data set in params.yaml. A user's own data is one `file` to split, or `train` and its held-out files."""
-
-    max_rows: int | None = at_least(1, default=None)  # of train
-    max_held_out_rows: int | None = at_least(1, default=None)  # of validation, and of test
-    max_classes: int | None = at_least(2, default=None)  # the commonest; the others' rows count as unlabelled
-    seed: int = at_least(0, default=0)
-    file: str | None = None
-    train: str | None = None
-    validation: str | None = None
-    test: str | None = None
-
-    def own_files(self) -> dict[str, str]:
-        """The user's file for each split that has one; empty for a set from the catalogue."""
-        given = {"train": self.train, "validation": self.validation, "test": self.test}
-        files = {split: file for split, file in given.items() if file}
-        if self.file and files:
-            raise SentscopeError(f"Give either 'file' or the splits' own files, not 'file' and '{next(iter(files))}'.")
-        if files and not self.train:
-            raise SentscopeError(f"A '{next(iter(files))}' file needs a 'train' file beside it.")
-        return {"train": self.file} if self.file else files
 
 
 @dataclass(frozen=True)
@@ -220,52 +189,3 @@ VECTOR_SOURCES = {
         ("https://dl.fbaipublicfiles.com/fasttext/vectors-english/crawl-300d-2M.vec.zip",), "crawl-300d-2M.vec"
     ),
 }
-
-
-def mirror() -> Path | None:
-    """The folder of local copies that SENTSCOPE_DATA names."""
-    value = os.environ.get("SENTSCOPE_DATA")
-    if not value:
-        return None
-    folder = Path(value).expanduser().resolve()
-    if not folder.is_dir():
-        raise SentscopeError(f"SENTSCOPE_DATA names {folder}, which is not a folder. Correct it or unset it.")
-    return folder
-
-
-def source_origin(name: str, settings: DataSettings) -> tuple[str, list[Path]]:
-    """Where a data set comes from, in words that are the same on every machine, and its local files."""
-    if own := settings.own_files().values():
-        on_the_hub = [file for file in own if file.startswith(HUB_PREFIX)]
-        files = [_existing(file, name) for file in own if file not in on_the_hub]
-        files += filter(Path.is_file, dict.fromkeys(file.with_name(CLASSES_FILE) for file in files))
-        return ", ".join(dict.fromkeys(on_the_hub)) or "file", files
-    if name not in SOURCES:
-        raise SentscopeError(f"There is no data set '{name}', and it has no 'file'. {suggest(name, SOURCES)}")
-    if SOURCES[name].synthetic:
-        return "synthetic", []
-    if (folder := mirror()) and (folder / name / "train.parquet").is_file():
-        splits = (folder / name / f"{split}.parquet" for split in ("train", "validation", "test"))
-        return "mirror", [file for file in splits if file.is_file()]
-    return SOURCES[name].copies[0].address, []
-
-
-def vectors_origin(name: str) -> tuple[str, list[Path]]:
-    """Likewise for word vectors, given by their name in the catalogue or by the path of a file."""
-    if name not in VECTOR_SOURCES:
-        if (file := Path(name).expanduser()).is_file():
-            return "file", [file]
-        raise SentscopeError(f"'{name}' is neither a file nor known word vectors. {suggest(name, VECTOR_SOURCES)}")
-    source = VECTOR_SOURCES[name]
-    if folder := mirror():
-        for file_name in (source.member, f"{source.member}.gz", f"{name}.zip"):
-            if (file := folder / "vectors" / file_name).is_file():
-                return "mirror", [file]
-    return source.addresses[0], []
-
-
-def _existing(file: str, name: str) -> Path:
-    path = Path(file).expanduser()
-    if not path.is_file():
-        raise SentscopeError(f"The data set '{name}' names {file}, which is not a file.")
-    return path

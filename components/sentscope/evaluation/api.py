@@ -10,7 +10,8 @@ from sentscope.evaluation.comparison import compare
 from sentscope.evaluation.config import TransferSettings
 from sentscope.evaluation.prepare import prepare_task
 from sentscope.evaluation.result import TaskResult
-from sentscope.evaluation.tasks import USUAL_TASKS, check_task_names
+from sentscope.evaluation.task_names import check_task_names
+from sentscope.evaluation.tasks import USUAL_TASKS
 from sentscope.evaluation.transfer import score_tasks
 
 __all__ = ["compare", "evaluate"]

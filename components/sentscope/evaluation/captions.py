@@ -16,7 +16,7 @@ from sentscope.errors import SentscopeError
 from sentscope.evaluation.images import image_features
 from sentscope.evaluation.prepared import read_features
 from sentscope.evaluation.readers import Row
-from sentscope.evaluation.tasks import DEFAULT_VISION_MODEL, OwnRetrieval
+from sentscope.evaluation.task_names import DEFAULT_VISION_MODEL, OwnRetrieval
 
 Features = dict[str, np.ndarray]  # by the image's name
 Captions = tuple[list[Row], Features]

@@ -59,6 +59,14 @@ def ratio(totals: ArrayLike, counts: ArrayLike) -> Estimate:
     return Estimate(value, value - margin, value + margin)
 
 
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """Newcombe's interval. It takes the two for independent, which errs on the wide side when they share test rows."""
+    value = first.value - second.value
+    below = np.hypot(first.value - first.low, second.high - second.value)
+    above = np.hypot(first.high - first.value, second.value - second.low)
+    return Estimate(value, value - float(below), value + float(above))
+
+
 def weighted_mean(estimates: Sequence[Estimate], weights: np.ndarray) -> Estimate:
     """The weighted mean of independent estimates. On each side their margins add in quadrature."""
     values, lows, highs = np.transpose(estimates) * weights / weights.sum()

@@ -1,17 +1,9 @@
-"""The catalogue of transfer tasks, and where each one's data is on this machine.
-
-Every run asks for the origins, so this module imports the standard library alone.
-"""
+"""The catalogue of transfer tasks."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import dataclass
 
 from sentscope.data import demo
-from sentscope.data.reading.options import HUB_PREFIX
-from sentscope.data.sources import DataSettings, mirror, source_origin
-from sentscope.errors import SentscopeError, suggest
 from sentscope.evaluation import readers
 from sentscope.evaluation.protocols import Protocol
 from sentscope.evaluation.readers import SPLITS, Reader, columns, file_per_label, file_per_split, label_then_text
@@ -25,12 +17,6 @@ _OTHER_COPY = (
 _PROBING = f"{_GITHUB}/facebookresearch/SentEval/main/data"
 _COCO = "https://dl.fbaipublicfiles.com/senteval/coco_r101_feat"
 _FLICKR8K = "https://github.com/jbrownlee/Datasets/releases/download/Flickr8k"
-
-OWN_PREFIX = "retrieval:"
-OWN_PROTOCOLS: dict[str, Protocol] = {"classification": "split", "similarity": "cosine"}
-DEFAULT_VISION_MODEL = "microsoft/resnet-50"
-
-DataSets = Mapping[str, DataSettings]  # as `data` in params.yaml
 
 
 @dataclass(frozen=True)
@@ -137,109 +123,3 @@ _CATALOGUE = [
 
 TASKS = {task.name: task for task in _CATALOGUE}
 USUAL_TASKS = ("MR", "CR", "SUBJ", "MPQA", "SST2", "TREC", "MRPC", "SICK-R", "SICK-E", "STS14")
-
-
-@dataclass(frozen=True)
-class OwnRetrieval:
-    """The parts of "retrieval:CAPTIONS+FEATURES.npy" or "retrieval:CAPTIONS+IMAGE_FOLDER[+VISION_MODEL]"."""
-
-    captions: Path
-    images: Path
-    model: str
-
-    @classmethod
-    def parse(cls, spec: str) -> "OwnRetrieval":
-        parts = spec.removeprefix(OWN_PREFIX).split("+")
-        if len(parts) not in (2, 3) or not all(parts):
-            raise SentscopeError(
-                f"Write '{spec}' as {OWN_PREFIX}CAPTIONS+FEATURES.npy or {OWN_PREFIX}CAPTIONS+IMAGE_FOLDER[+MODEL]."
-            )
-        captions, images, model, *_ = *parts, DEFAULT_VISION_MODEL
-        return cls(Path(captions).expanduser(), Path(images).expanduser(), model)
-
-
-@dataclass(frozen=True)
-class OwnTask:
-    """The data of "classification:DATA" or "similarity:DATA", where DATA is a data set's name or else a file."""
-
-    name: str
-    settings: DataSettings
-    all_for_testing: bool  # the cosine needs no training, so a similarity task may be a test file alone
-
-    @classmethod
-    def parse(cls, spec: str, sets: DataSets) -> "OwnTask | None":
-        kind, _, name = spec.partition(":")
-        if kind not in OWN_PROTOCOLS:
-            return None
-        if name not in sets and not name.startswith(HUB_PREFIX) and not Path(name).expanduser().is_file():
-            listed = f", nor listed under 'data'. {suggest(name, sets)}" if sets else "."
-            raise SentscopeError(f"In the task '{spec}', '{name}' is not a file{listed}")
-        settings = sets.get(name) or (DataSettings(test=name) if kind == "similarity" else DataSettings(file=name))
-        if kind == "similarity" and settings.test and not (settings.file or settings.train or settings.validation):
-            return cls(name, replace(settings, file=settings.test, test=None), all_for_testing=True)
-        return cls(name, settings, all_for_testing=False)
-
-
-def find_task(name: str) -> Task:
-    """A user's task is named after its data, with nothing that a path or an MLflow name could not hold."""
-    kind, _, source = name.partition(":")
-    if name.startswith(OWN_PREFIX):
-        return Task(_own_name(kind, OwnRetrieval.parse(name).captions), "retrieval")
-    if kind in OWN_PROTOCOLS:
-        return Task(_own_name(kind, Path(source)), OWN_PROTOCOLS[kind])
-    if name not in TASKS:
-        own = " or ".join(f"{kind}:DATA" for kind in OWN_PROTOCOLS)
-        raise SentscopeError(f"There is no task '{name}'. {suggest(name, TASKS)} Your own data is written {own}.")
-    return TASKS[name]
-
-
-def _own_name(kind: str, file: Path) -> str:
-    return f"{kind}-" + re.sub(r"[^\w-]", "_", file.stem)[:60]
-
-
-def check_task_names(names: Iterable[str]) -> None:
-    seen: dict[str, str] = {}
-    for name in names:
-        if (other := seen.setdefault(find_task(name).name, name)) != name:
-            raise SentscopeError(f"The tasks '{other}' and '{name}' would share a name. Rename one file.")
-
-
-def task_origin(name: str, data: Path | None = None, sets: DataSets | None = None) -> tuple[str, list[Path]]:
-    """Where a task comes from, in words that are the same on every machine, and its local files.
-
-    `data` is a folder in SentEval's layout. If it is given, nothing stands in for it.
-    """
-    task = find_task(name)
-    if name.startswith(OWN_PREFIX):
-        return _own_origin(OwnRetrieval.parse(name))
-    if own := OwnTask.parse(name, sets or {}):
-        return source_origin(own.name, own.settings)
-    if not task.files:
-        return "synthetic", []
-    if data:
-        if files := _files_under(data, task):
-            return "file", files
-        raise SentscopeError(f"{data} does not hold {name}: it has no folder {task.folder} with {task.files[0]}.")
-    if (folder := mirror()) and (files := _files_under(folder, task)):
-        return "mirror", files
-    return source_origin("snli", DataSettings()) if name == "SNLI" else (task.address, [])
-
-
-def _files_under(root: Path, task: Task) -> list[Path]:
-    for inner in ("", "downstream", "senteval", "senteval/downstream"):
-        files = [root / inner / task.folder / file for file in task.files]
-        if any(file.is_file() for file in files):
-            if missing := [file for file in files if not file.is_file()]:
-                raise SentscopeError(f"The task {task.name} needs {missing[0]}, which is missing.")
-            return files
-    return []
-
-
-def _own_origin(own: OwnRetrieval) -> tuple[str, list[Path]]:
-    for path in (own.captions, own.images):
-        if not path.exists():
-            raise SentscopeError(f"The retrieval task names {path}, which does not exist.")
-    if own.images.is_file():
-        return "file", [own.captions, own.images]
-    images = sorted(path for path in own.images.rglob("*") if path.is_file())
-    return f"file, images through {own.model}", [own.captions, *images]

@@ -17,7 +17,7 @@ from sentscope.evaluation.prepared import PreparedTask
 from sentscope.evaluation.protocols import describe, headline_metric
 from sentscope.evaluation.result import Scores, TaskResult, write_results
 from sentscope.evaluation.similarity import score_cosine, score_relatedness
-from sentscope.evaluation.tasks import find_task
+from sentscope.evaluation.task_names import find_task
 from sentscope.evaluation.vectors import Embedded, VectorStore
 from sentscope.results import Measure
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from sys import path as import_path
 from typing import Literal, Self
 
-from sentscope.data.sources import vectors_origin
+from sentscope.data.origins import vectors_origin
 from sentscope.errors import SentscopeError
 from sentscope.models.architectures import check_architecture
 

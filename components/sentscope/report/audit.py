@@ -7,18 +7,8 @@ from sentscope.analysis.files import AUDIT_FILE
 from sentscope.report.audit_findings import GLOBAL, LOCAL, TASK, audit_findings
 from sentscope.report.blocks import Block, Cell, Figure, Section, Table
 from sentscope.report.few_label import leaves_out
-from sentscope.report.groups import (
-    Column,
-    Group,
-    add_legend,
-    by_corpus,
-    corpus_panels,
-    having,
-    measure_table,
-    model_names,
-    several_seeds,
-    spread_cell,
-)
+from sentscope.report.group_views import Column, add_legend, corpus_panels, measure_table, spread_cell
+from sentscope.report.groups import Group, by_corpus, having, model_names, several_seeds
 from sentscope.storage import read_json
 
 _PROBES = {

@@ -11,7 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from sentscope.analysis.files import BENEFIT_FILE
 from sentscope.report.blocks import Figure
-from sentscope.report.groups import LANGUAGE_MODEL_LOOK, Group, Spread, add_legend, model_names, several_seeds
+from sentscope.report.group_views import LANGUAGE_MODEL_LOOK, add_legend
+from sentscope.report.groups import Group, Spread, model_names, several_seeds
 from sentscope.report.style import new_figure
 
 CONTROLS = {"language_model": "the language model", "other_z": "another text's z"}

@@ -7,19 +7,13 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure as Drawing
-from matplotlib.lines import Line2D
 
 from sentscope.analysis.files import DETAILS_FILE
-from sentscope.report.blocks import Cell, Subject, Table
-from sentscope.report.style import COLOURS, new_figure
+from sentscope.report.blocks import Cell, Subject
+from sentscope.report.style import COLOURS
 from sentscope.storage import read_json
 
-LANGUAGE_MODEL_LOOK: dict[str, Any] = {"color": "black", "marker": "x", "linestyle": "--"}
-
 _MARKERS = "os^DvP"
-_ROWS_SHOWN_UNFOLDED = 16
 
 
 class Spread(NamedTuple):
@@ -101,13 +95,6 @@ class Group:
         return spread
 
 
-class Column(NamedTuple):
-    title: str
-    task: str
-    metric: str
-    digits: int = 1
-
-
 def grouped(subjects: list[Subject]) -> list[Group]:
     """VAEs and language models by corpus, variant, λ and size; other encoders once per corpus they were audited on."""
     members: dict[tuple[str, str, str, int, float], list[Subject]] = defaultdict(list)
@@ -158,40 +145,8 @@ def extremes(groups: list[Group], task: str, metric: str) -> tuple[Group, Group]
     return ranked[0], ranked[-1]
 
 
-def measure_table(caption: str, groups: list[Group], columns: list[Column]) -> Table:
-    """One row per group. A column that no group has is left out."""
-    columns = [column for column in columns if having(groups, column.task, column.metric)]
-    rows: list[list[Cell | str]] = [
-        [group.label, *(spread_cell(group.find(task, metric), digits) for _, task, metric, digits in columns)]
-        for group in groups
-    ]
-    return Table(caption, ["Model", *(column.title for column in columns)], rows, len(rows) > _ROWS_SHOWN_UNFOLDED)
-
-
-def spread_cell(spread: Spread | None, digits: int) -> Cell:
-    return spread.cell(digits) if spread else Cell("–")
-
-
 def model_names(groups: list[Group]) -> list[str]:
     return list(dict.fromkeys(subject.card.name for group in groups for subject in group.subjects))
-
-
-def corpus_panels(corpora: list[str]) -> tuple[Drawing, list[Axes]]:
-    """One titled panel for each, two to a row."""
-    drawing, panels = new_figure(min(2, len(corpora)), -(-len(corpora) // 2), height=3.6)
-    for spare in panels[len(corpora) :]:
-        spare.remove()
-    for corpus, axes in zip(corpora, panels, strict=False):
-        axes.set_title(corpus)
-    return drawing, panels[: len(corpora)]
-
-
-def add_legend(drawing: Drawing, looks: dict[str, dict[str, Any]], linestyle: str = "-") -> None:
-    """Under the axes, which keep their height however many entries there are."""
-    columns = 4 if max(map(len, looks)) < 28 else 2
-    handles = [Line2D([], [], **{"linestyle": linestyle, "markersize": 5, **look}) for look in looks.values()]
-    drawing.legend(handles, list(looks), loc="outside lower center", ncols=columns)
-    drawing.set_figheight(drawing.get_figheight() + 0.2 * -(-len(looks) // columns))
 
 
 def _split(groups: list[Group], key: Callable[[Group], str]) -> dict[str, list[Group]]:

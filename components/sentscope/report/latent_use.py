@@ -3,18 +3,8 @@
 from itertools import groupby
 
 from sentscope.report.blocks import Block, Figure, Section
-from sentscope.report.groups import (
-    LANGUAGE_MODEL_LOOK,
-    Column,
-    Group,
-    add_legend,
-    by_corpus,
-    corpus_panels,
-    having,
-    measure_table,
-    model_names,
-    with_word_order,
-)
+from sentscope.report.group_views import LANGUAGE_MODEL_LOOK, Column, add_legend, corpus_panels, measure_table
+from sentscope.report.groups import Group, by_corpus, having, model_names, with_word_order
 
 RATE, DISTORTION = ("validation", "kl"), ("validation", "reconstruction")
 

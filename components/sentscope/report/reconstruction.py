@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from sentscope.report.blocks import Block, Cell, Section, Table
-from sentscope.report.groups import Column, Group, by_corpus, extremes, featured, having, measure_table
+from sentscope.report.group_views import Column, measure_table
+from sentscope.report.groups import Group, by_corpus, extremes, featured, having
 
 TASK = "reconstruction"
 

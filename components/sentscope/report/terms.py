@@ -15,6 +15,8 @@ _VARIANTS = {
     "lstm-max": "A VAE whose encoder reads the words in order.",
     "bow-max": "A VAE whose encoder takes a bag of words, so it cannot see their order.",
     "bilstm-max": "An encoder that reads a text both ways, and keeps each feature's largest value over the words.",
+    "bilstm-max-skip": "An encoder that reads a text both ways and keeps each feature's largest value, then adds the "
+    "mean of the text's word vectors.",
     "bilstm-mean": "An encoder that reads a text both ways, and averages each feature over the words.",
     "majority": "A baseline that always gives the commonest label.",
     "hypothesis-only": "A baseline that sees only the words of each pair's second text. If it does well, the labels "

@@ -1,8 +1,8 @@
 """The report's sections on inference and transfer."""
 
-import math
 from dataclasses import replace
 
+from sentscope.evaluation.intervals import Estimate, difference
 from sentscope.report.blocks import Block, Cell, Section, Subject, Table, is_own, measure_cell
 from sentscope.report.papers import paper_section
 from sentscope.report.transfer_paired import head_to_head_findings, paired_table, standings, ties_finding
@@ -77,8 +77,7 @@ def _nli_section(subjects: list[Subject]) -> Section:
 
 
 def _clearly_above(one: Measure, other: Measure) -> bool:
-    """By the interval of their difference, as if they were independent."""
-    return one.value - other.value > math.hypot(one.value - one.low, other.high - other.value)
+    return difference(*(Estimate(m.value, m.low, m.high) for m in (one, other))).low > 0
 
 
 def _transfer_section(subjects: list[Subject]) -> Section:

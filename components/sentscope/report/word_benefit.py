@@ -2,16 +2,8 @@
 
 from sentscope.report.benefit_curves import CONTROLS, exact_length_figure, pooled_figure, read_curve
 from sentscope.report.blocks import Block, Cell, Section, ShadedTexts, Table
-from sentscope.report.groups import (
-    Column,
-    Group,
-    by_corpus,
-    featured,
-    having,
-    measure_table,
-    spread_cell,
-    with_word_order,
-)
+from sentscope.report.group_views import Column, measure_table, spread_cell
+from sentscope.report.groups import Group, by_corpus, featured, having, with_word_order
 
 TASK = "word_benefit"
 

@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from ruamel.yaml import YAML
 
-from sentscope.data.sources import DataSettings
+from sentscope.data.config import DataSettings
 from sentscope_flows.analyzing import sizing
 from sentscope_flows.analyzing.sizing import Plan
 from sentscope_flows.params import escaped

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from sentscope.data.config import DataSettings
 from sentscope.data.own import FEWEST_ROWS, load_own
 from sentscope.data.schemas import FileRead
-from sentscope.data.sources import DataSettings
 from sentscope.data.splitting import complete_splits, row_digests, sample
 from sentscope.data.tokenize import as_texts
 from sentscope.data.tokenizer import frequent_words, token_ids, word_tokenizer

@@ -6,8 +6,8 @@ from contextlib import chdir
 from dataclasses import asdict
 from pathlib import Path
 
+from sentscope.data.config import DataSettings
 from sentscope.data.reading.options import HUB_PREFIX
-from sentscope.data.sources import DataSettings
 from sentscope_flows import layout
 from sentscope_flows.analyzing.outside import local_modules, name_encoders
 from sentscope_flows.analyzing.params import render_params

@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from sentscope.data.config import LEARNED
-from sentscope.data.sources import source_origin
+from sentscope.data.origins import source_origin
 from sentscope.errors import SentscopeError
-from sentscope.evaluation.tasks import OwnTask, task_origin
+from sentscope.evaluation.task_names import OwnTask
+from sentscope.evaluation.task_origins import task_origin
 from sentscope.models.specs import Spec, origin_of_vectors
 from sentscope.storage import read_json, whole, write_json
 from sentscope_flows import layout

@@ -28,7 +28,7 @@ SENTSCOPE = (sys.executable, "-m", "sentscope_flows")
 
 
 def main(models: Path) -> None:
-    nli, vae = models / "bilstm-max", models / "yelp-plain-lstm-max-free_bits-8-16-1"
+    nli, vae = min(models.glob("bilstm-max*")), models / "yelp-plain-lstm-max-free_bits-8-16-1"
     short, long = _texts("yelp"), _texts("ag_news")
     files = [
         _write(f"{kind}-{n}.txt", texts, n) for kind, texts in (("short", short), ("long", long)) for n in (10, 10**5)

@@ -71,7 +71,7 @@ def test_python_examples_run(example, home, monkeypatch):
 
 @pytest.mark.parametrize("example", [example for example in examples("sh") if "sentscope " in example.values[0]])
 def test_commands_run(example, home, command, monkeypatch, tmp_path):
-    for line in re.findall(r"^sentscope (.*)", offline(example), re.MULTILINE):
+    for line in re.findall(r"^(?:.venv/bin/)?sentscope (.*)", offline(example), re.MULTILINE):
         words = shlex.split(line, comments=True)
         assert cli.parser().parse_args(words).command == words[0]
         if words[0] not in SLOW:

@@ -36,8 +36,10 @@ class Summary:
     def vae(self, variant: str, corpus: str, measure: str, free_bits: int = 8) -> Estimate:
         return over_seeds(self.by_seed(variant, corpus, measure, free_bits))
 
-    def origin(self, data: str) -> str:
-        return next(row["origin"] for row in self.rows if row["data"] == data)
+    def sizes(self, data: str) -> str:
+        """Its rows in each split."""
+        origin = next(row["origin"] for row in self.rows if row["data"] == data)
+        return origin.rpartition(", ")[2].removesuffix(" rows")
 
 
 def vae_name(variant: str, corpus: str, free_bits: int = 8, seed: int = 1) -> str:

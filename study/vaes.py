@@ -46,8 +46,17 @@ def corpora(summary: Summary) -> str:
         classes = 100 / find("audit/few_label_chance").value
         judge = find("reconstruction/source_label_agreement").value
         cut = share_cut(summary, corpus)
-        rows.append([title, summary.origin(corpus), f"{classes:.0f}", f"{cut:.0f}%", f"{judge:.0f}"])
-    return table(["corpus", "texts", "classes", "test texts cut", '"same label" of the texts themselves'], rows)
+        rows.append([title, summary.sizes(corpus), f"{classes:.0f}", f"{cut:.0f}%", f"{judge:.0f}"])
+    return table(
+        [
+            "corpus",
+            "texts (train / validation / test)",
+            "classes",
+            "test texts cut",
+            '"same label" of the texts themselves',
+        ],
+        rows,
+    )
 
 
 def variants(summary: Summary, corpus: str) -> str:

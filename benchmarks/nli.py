@@ -31,7 +31,9 @@ def _compare(dim: int, our_steps: int, their_steps: int) -> Timing:
     network = NLINetwork(NLIConfig("bilstm-max", *vectors.shape, dim, ["0", "1", "2"]), recipe.dropout)
     network.encoder.embedding.requires_grad_(False)
     pairs = Pairs(table)
-    ours = rows_per_second(NLIObjective(network.to(choose_device()), pairs, pairs, by_premise=True), recipe, our_steps)
+    network.to(choose_device())
+    objective = NLIObjective(network, pairs, pairs, by_premise=True, smoothing=recipe.label_smoothing)
+    ours = rows_per_second(objective, recipe, our_steps)
 
     plain, columns = (
         PlainNLI(vectors, dim).to(choose_device()),

@@ -12,6 +12,8 @@ from sentscope.training.vae_config import LM_RECIPES, VAE_KINDS, VAE_RECIPES, Ce
 from sentscope_flows import layout
 from sentscope_flows.settings import Settings
 
+MEAN_VECTORS, UNTRAINED = "mean-vectors", "-untrained"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -43,9 +45,9 @@ def _encoders(settings: Settings) -> list[Entry]:
 def _baselines(settings: Settings) -> list[Entry]:
     vectors = {"vectors": settings.nli.vectors.source}
     cards = [Card(name, "baseline", name) for name in BASELINES]
-    cards += [Card("mean-vectors", "baseline", "mean-vectors", settings=vectors)]
+    cards += [Card(MEAN_VECTORS, "baseline", MEAN_VECTORS, settings=vectors)]
     cards += [
-        Card(f"{name}-untrained", "baseline", f"{encoder.architecture} untrained", dim=encoder.dim, settings=vectors)
+        Card(name + UNTRAINED, "baseline", f"{encoder.architecture} untrained", dim=encoder.dim, settings=vectors)
         for name, encoder in settings.nli.encoders.items()
     ]
     return [Entry(card.name, card, _folders(card.name, "transfer")) for card in cards]
@@ -54,13 +56,11 @@ def _baselines(settings: Settings) -> list[Entry]:
 def _sweep(settings: Settings) -> list[Entry]:
     vae = settings.vae
     cells = [Cell(corpus, "lm", seed=seed) for corpus, seed in product(vae.corpora, vae.seeds)]
-    for kind, encoders in vae.variants.items():
-        constraints, lambdas = (vae.constraints, vae.lambdas) if VAE_KINDS[kind].constrained else ([None], [None])
-        grid = product(vae.corpora, [kind], encoders, constraints, lambdas, vae.latent_sizes, vae.seeds)
+    grids = [(vae.corpora, kind, vae.lambdas) for kind in vae.variants]
+    for corpora, kind, lambdas in [*grids, (vae.wider.corpora, "plain", vae.wider.lambdas)]:
+        bounds = (vae.constraints, lambdas) if VAE_KINDS[kind].constrained else ([None], [None])
+        grid = product(corpora, [kind], vae.variants[kind], *bounds, vae.latent_sizes, vae.seeds)
         cells += [Cell(*values) for values in grid]
-    plain, wider = vae.variants["plain"], vae.wider
-    grid = product(wider.corpora, ["plain"], plain, vae.constraints, wider.lambdas, vae.latent_sizes, vae.seeds)
-    cells += [Cell(*values) for values in grid]
     return [_cell_entry(cell, settings) for cell in cells]
 
 

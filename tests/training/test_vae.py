@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -12,9 +13,9 @@ from sentscope.storage import read_json
 from sentscope.training.checkpoints import Journal
 from sentscope.training.language_model import train_language_model
 from sentscope.training.recipe import TrainingSettings
-from sentscope.training.text_objective import Texts
+from sentscope.training.text_objective import Texts, new_model
 from sentscope.training.vae import train_over_frozen_encoder, train_vae
-from sentscope.training.vae_config import Cell, VAEModelSettings
+from sentscope.training.vae_config import VAE_RECIPES, Cell, VAEModelSettings
 from sentscope.training.vae_loss import annealing_weight, kl_penalty
 
 SIZES = VAEModelSettings(embedding_dim=16, hidden=32)
@@ -118,3 +119,20 @@ def test_a_frozen_encoder_of_any_scale_helps_the_decoder(tokens, language_model)
     model = train_over_frozen_encoder(tokens, cell, SIZES, ENOUGH, Journal(), Counts(), "py:counts:encode")
     assert held_out(model, tokens)[0] < held_out(language_model, tokens)[0] - 1
     assert model.training_digests is None  # what the outside encoder has seen is unknown
+
+
+@pytest.mark.parametrize(("adaptive", "words"), [(False, 1200), (True, 512)])
+def test_a_new_decoder_starts_from_the_frequencies_of_its_targets(tmp_path, adaptive, words):
+    """The adaptive softmax knows the frequency of each word in its head, and of the others only the sum."""
+    random = np.random.default_rng(0)
+    texts = [" ".join(f"w{word}" for word in random.zipf(1.2, 20) % 1300) for _ in range(2000)]
+    (tmp_path / "texts.txt").write_text("\n".join(texts))
+    download("own", tmp_path / "data", DataSettings(file=str(tmp_path / "texts.txt")))
+    tokenize_corpus(tmp_path / "data", tmp_path, VocabularySettings())
+    network = new_model(tmp_path, replace(SIZES, adaptive_softmax=adaptive), VAE_RECIPES["default"], 1).network
+
+    counts = Counter(token for text in read_split(tmp_path, "train")["tokens"].to_pylist() for token in text[1:])
+    smoothed = np.array([counts[token] + 1 for token in range(network.config.vocabulary_size)])
+    at_rest = network.decoder.output.log_probabilities(torch.zeros(1, SIZES.hidden, device=network.device))
+    assert len(smoothed) > 1200
+    assert at_rest[0, :words].exp().tolist() == pytest.approx(smoothed[:words] / smoothed.sum(), rel=1e-4)

@@ -11,7 +11,7 @@ class Architecture:
     pooling: str  # a key of `pooling.POOLINGS`
     blocks: int = 1  # of hidden units in a state: an RNN's directions, or the convolutions of a stack
     views: int = 1  # of the states that the pooling joins
-    skip: bool = False  # whether the vector ends in the mean of the token vectors, untouched by training
+    skip: bool = False  # whether the vector ends in the mean of the token vectors
 
     @property
     def parts(self) -> int:

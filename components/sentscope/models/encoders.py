@@ -5,7 +5,6 @@ from typing import cast
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sentscope.data.batches import Batch, TokenTable, length_groups, sent
@@ -50,9 +49,7 @@ class SentenceEncoder(nn.Module):
         pooled = self.pooling(states, batch)
         if not self.architecture.skip:
             return pooled
-        shares = batch.mask / batch.lengths[:, None]
-        mean = F.embedding_bag(batch.tokens, self.embedding.weight, mode="sum", per_sample_weights=shares)
-        return torch.cat([pooled, mean], dim=-1)
+        return torch.cat([pooled, pooling.Mean()(self.embedding(batch.tokens), batch)], dim=-1)
 
     @property
     def shares_prefixes(self) -> bool:

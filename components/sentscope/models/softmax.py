@@ -12,6 +12,9 @@ _ADAPTIVE_CUTOFFS = (512, 2560)
 
 
 class FullSoftmax(nn.Linear):
+    def start_from(self, frequencies: Tensor) -> None:
+        self.bias.data = frequencies.log()
+
     def log_probabilities(self, hidden: Tensor) -> Tensor:
         return self(hidden).log_softmax(-1)
 
@@ -20,6 +23,11 @@ class FullSoftmax(nn.Linear):
 
 
 class AdaptiveSoftmax(nn.AdaptiveLogSoftmaxWithLoss):
+    def start_from(self, frequencies: Tensor) -> None:
+        """Only the head has biases, so the words of a cluster start equally likely."""
+        shortlist, *clusters = frequencies.tensor_split(self.cutoffs[:-1])
+        self.head.bias.data = torch.cat([shortlist, *(cluster.sum(0, keepdim=True) for cluster in clusters)]).log()
+
     def log_probabilities(self, hidden: Tensor) -> Tensor:
         return self.log_prob(hidden)
 

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
@@ -19,6 +21,8 @@ from sentscope.training.vae_config import VAEModelSettings
 
 # From the (texts, latent size) KL and the epoch to a cost per text.
 Penalty = Callable[[Tensor, float], Tensor]
+# Torch's own spread of 1 is more than a few thousand steps can overwrite.
+_EMBEDDING_SPREAD = 0.3
 
 
 class Texts:
@@ -77,10 +81,23 @@ class TextObjective:
 def new_model(tokens: Path, sizes: VAEModelSettings, recipe: Recipe, seed: int, **config: object) -> TextVAE:
     """An untrained model for a tokenized corpus; `config` holds further fields of `VAEConfig`."""
     tokenizer = Tokenizer.from_file(str(tokens / "tokenizer.json"))
+    train = read_split(tokens, "train")
     torch.manual_seed(seed)
     network = VAENetwork(VAEConfig(tokenizer.get_vocab_size(), **vars(sizes), **config), recipe.dropout)  # type: ignore[arg-type]
     if recipe.optimizer == "sgd":  # the paper's small weights go with its large SGD steps
         for name, weight in network.named_parameters():
             bound = 0.1 if "embedding" in name else 0.01
             nn.init.uniform_(weight, -bound, bound)
-    return TextVAE(tokenizer, network, digests(read_split(tokens, "train")["text"].to_pylist()))
+    else:
+        for name, weight in network.named_parameters():
+            if "embedding" in name:
+                weight.data *= _EMBEDDING_SPREAD
+        # A decoder that has yet to learn the words' frequencies takes them from z, which then turns constant.
+        network.decoder.output.start_from(_target_frequencies(train["tokens"], tokenizer.get_vocab_size()))
+    return TextVAE(tokenizer, network, digests(train["text"].to_pylist()))
+
+
+def _target_frequencies(texts: pa.ChunkedArray, vocabulary_size: int) -> Tensor:
+    targets = pc.list_flatten(pc.list_slice(texts, 1)).to_numpy()
+    counts = torch.from_numpy(np.bincount(targets, minlength=vocabulary_size)) + 1
+    return counts / counts.sum()

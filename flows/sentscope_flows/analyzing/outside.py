@@ -9,8 +9,9 @@ from sentscope.models.loading import load
 from sentscope.models.specs import Spec
 from sentscope.models.texts import checked_vectors
 from sentscope_flows.analyzing.sizing import PAIR_ENCODERS
+from sentscope_flows.catalogue import MEAN_VECTORS, UNTRAINED
 
-_OURS = (*BASELINES, "mean-vectors", *PAIR_ENCODERS, *(f"{name}-untrained" for name in PAIR_ENCODERS))
+_OURS = (*BASELINES, MEAN_VECTORS, *PAIR_ENCODERS, *(name + UNTRAINED for name in PAIR_ENCODERS))
 _TRIAL_TEXTS = ["a", "the"]
 _LONGEST_NAME = 50
 

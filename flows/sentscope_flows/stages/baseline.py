@@ -8,6 +8,7 @@ from sentscope.models.mean_vectors import MeanVectors
 from sentscope.models.texts import Encoder
 from sentscope.results import write_measures
 from sentscope_flows import layout
+from sentscope_flows.catalogue import UNTRAINED
 from sentscope_flows.job import Job
 
 
@@ -24,9 +25,9 @@ def run(job: Job) -> None:
 
 def _over_input_vectors(job: Job) -> Encoder:
     vectors = InputVectors.load(layout.PAIR_TOKENS)
-    if not job.key.endswith("-untrained"):
+    if not job.key.endswith(UNTRAINED):
         return MeanVectors.from_input_vectors(vectors)
     from sentscope.models.text_encoder import untrained_encoder
 
-    encoder = job.settings.nli.encoders[job.key.removesuffix("-untrained")]
+    encoder = job.settings.nli.encoders[job.key.removesuffix(UNTRAINED)]
     return untrained_encoder(encoder.architecture, encoder.dim, vectors, encoder.seed)

@@ -4,7 +4,7 @@
 data:
   snli: {max_rows: 126000}
   yelp: {max_rows: 40000, max_held_out_rows: 2000}
-  ag_news: {max_rows: 14000, max_held_out_rows: 2000}
+  ag_news: {max_rows: 40000, max_held_out_rows: 2000}
   amazon: {max_rows: 11568, max_held_out_rows: 1000}
   yahoo: {max_rows: 6994, max_held_out_rows: 1000}
 

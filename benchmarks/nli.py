@@ -23,22 +23,17 @@ def narrow() -> Timing:
 
 
 def _compare(dim: int, our_steps: int, their_steps: int) -> Timing:
-    vectors, table, recipe = (
-        InputVectors.load(data.snli()).table,
-        read_split(data.snli(), "train"),
-        NLI_RECIPES["default"],
-    )
-    network = NLINetwork(NLIConfig("bilstm-max", *vectors.shape, dim, ["0", "1", "2"]), recipe.dropout)
+    vectors, table = InputVectors.load(data.snli()).table, read_split(data.snli(), "train")
+    config, recipe = NLIConfig("bilstm-max", *vectors.shape, dim, ["0", "1", "2"]), NLI_RECIPES["default"]
+    network = NLINetwork(config, recipe.dropout, recipe.vector_dropout)
     network.encoder.embedding.requires_grad_(False)
     pairs = Pairs(table)
     network.to(choose_device())
     objective = NLIObjective(network, pairs, pairs, by_premise=True, smoothing=recipe.label_smoothing)
     ours = rows_per_second(objective, recipe, our_steps)
 
-    plain, columns = (
-        PlainNLI(vectors, dim).to(choose_device()),
-        table.select(["premise_tokens", "hypothesis_tokens", "label"]),
-    )
+    plain = PlainNLI(vectors, dim).to(choose_device())
+    columns = table.select(["premise_tokens", "hypothesis_tokens", "label"])
     rows = np.random.default_rng(0).choice(len(table), (1 + their_steps, BATCH_SIZE), replace=False)
     first, *batches = (list(columns.take(batch).to_pydict().values()) for batch in rows)
     plain.step(*first)

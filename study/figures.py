@@ -39,14 +39,14 @@ def what_vectors_hold(summary: Summary) -> Figure:
 def widths(summary: Summary) -> Figure:
     figure, panels = new_figure(3, height=2.8)
     sizes = [summary.get(name, encoders.SIZE).value for name in encoders.WIDTHS]
+    beside_the_widest = 1.17 * sizes[-1]
     titles = {"SNLI test": encoders.TEST, "transfer, macro": encoders.MACRO, "Flickr8k": encoders.RETRIEVAL}
     for axes, (title, measure) in zip(panels, titles.items(), strict=True):
         axes.errorbar(
             sizes, *_split([summary.get(name, measure) for name in encoders.WIDTHS]), marker="o", label="bilstm-max"
         )
-        axes.errorbar(
-            [1200], *_split([summary.get("bilstm-max-skip", measure)]), fmt="s", label="bilstm-max-skip, 1024"
-        )
+        skip = _split([summary.get("bilstm-max-skip", measure)])
+        axes.errorbar([beside_the_widest], *skip, fmt="s", label="bilstm-max-skip, 1024")
         if measure != encoders.TEST:
             untrained = [summary.get(f"{name}-untrained", measure) for name in encoders.WIDTHS]
             axes.errorbar(sizes, *_split(untrained), marker="^", label="bilstm-max, untrained")

@@ -47,16 +47,8 @@ def corpora(summary: Summary) -> str:
         judge = find("reconstruction/source_label_agreement").value
         cut = share_cut(summary, corpus)
         rows.append([title, summary.sizes(corpus), f"{classes:.0f}", f"{cut:.0f}%", f"{judge:.0f}"])
-    return table(
-        [
-            "corpus",
-            "texts (train / validation / test)",
-            "classes",
-            "test texts cut",
-            '"same label" of the texts themselves',
-        ],
-        rows,
-    )
+    header = ["corpus", "texts (train / validation / test)", "classes", "test texts cut"]
+    return table([*header, '"same label" of the texts themselves'], rows)
 
 
 def variants(summary: Summary, corpus: str) -> str:
@@ -79,7 +71,9 @@ def claims(summary: Summary) -> str:
 
     def claim(words: str, variant: str, gaps: Callable[[str], list[Estimate]], digits: int, of_length: bool) -> None:
         found = [over_seeds(gaps(c)) if keeps_lengths(summary, c) or not of_length else None for c in CORPORA]
-        rows.append([words, f"`{variant}`", *(f"{verdict(g)} {lead(g, digits)}" if g else MISSING for g in found)])
+        cells = [f"{verdict(gap)} {lead(gap, digits)}" if gap else MISSING for gap in found]
+        said = any(row[0] == words for row in rows)
+        rows.append(["" if said else words, f"`{variant}`", *cells])
 
     for words, place in (("the first word", FIRST), ("the last token", LAST)):
         for variant in STANDARD:
@@ -95,8 +89,6 @@ def claims(summary: Summary) -> str:
         for variant in REMEDIES:
             gaps = partial(_over_the_standard, summary, variant, measure, more)
             claim(words, variant, gaps, 1, of_length=measure == SAME_LENGTH)
-    for later, earlier in zip(rows[:0:-1], rows[-2::-1], strict=True):
-        later[0] *= later[0] != earlier[0]  # a claim is spelt out once
     return table(["claim", "of", *CORPORA.values()], rows)
 
 

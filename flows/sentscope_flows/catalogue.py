@@ -10,7 +10,7 @@ from sentscope.results import Card
 from sentscope.training.nli_config import NLI_RECIPES
 from sentscope.training.vae_config import LM_RECIPES, VAE_KINDS, VAE_RECIPES, Cell
 from sentscope_flows import layout
-from sentscope_flows.settings import Settings
+from sentscope_flows.settings import NLISection, Settings
 
 MEAN_VECTORS, UNTRAINED = "mean-vectors", "-untrained"
 
@@ -32,14 +32,15 @@ def list_models(settings: Settings) -> dict[str, Entry]:
 
 
 def _encoders(settings: Settings) -> list[Entry]:
-    nli = settings.nli
-    shared = {"vectors": nli.vectors.source, "recipe": nli.training.recipe, **asdict(nli.training.resolve(NLI_RECIPES))}
-    cards = [
-        Card(name, "nli", encoder.architecture, "+".join(nli.data), encoder.dim, seed=encoder.seed, settings=shared)
-        for name, encoder in nli.encoders.items()
-    ]
+    cards = [_nli_card(name, settings.nli) for name in settings.nli.encoders]
     cards += [Card(name, "outside", name, settings={"spec": spec}) for name, spec in settings.encoders.items()]
     return [Entry(card.name, card, _folders(card.name, "model", "transfer", "audit")) for card in cards]
+
+
+def _nli_card(name: str, nli: NLISection) -> Card:
+    encoder, training = nli.encoders[name], nli.training_of(name)
+    details = {"vectors": nli.vectors.source, "recipe": training.recipe, **asdict(training.resolve(NLI_RECIPES))}
+    return Card(name, "nli", encoder.architecture, "+".join(nli.data), encoder.dim, seed=encoder.seed, settings=details)
 
 
 def _baselines(settings: Settings) -> list[Entry]:
@@ -57,9 +58,9 @@ def _sweep(settings: Settings) -> list[Entry]:
     vae = settings.vae
     cells = [Cell(corpus, "lm", seed=seed) for corpus, seed in product(vae.corpora, vae.seeds)]
     grids = [(vae.corpora, kind, vae.lambdas) for kind in vae.variants]
-    for corpora, kind, lambdas in [*grids, (vae.wider.corpora, "plain", vae.wider.lambdas)]:
-        bounds = (vae.constraints, lambdas) if VAE_KINDS[kind].constrained else ([None], [None])
-        grid = product(corpora, [kind], vae.variants[kind], *bounds, vae.latent_sizes, vae.seeds)
+    for corpora, kind, swept in [*grids, (vae.wider.corpora, "plain", vae.wider.lambdas)]:
+        constraints, lambdas = (vae.constraints, swept) if VAE_KINDS[kind].constrained else ([None], [None])
+        grid = product(corpora, [kind], vae.variants[kind], constraints, lambdas, vae.latent_sizes, vae.seeds)
         cells += [Cell(*values) for values in grid]
     return [_cell_entry(cell, settings) for cell in cells]
 

@@ -56,7 +56,7 @@ class Overrides:
 
 
 def _nli_entries(names: list[str]) -> dict[str, Any]:
-    """An encoder that params.yaml has keeps its entry. A new one is an architecture, at the first's size and seed."""
+    """An encoder that params.yaml has keeps its entry. A new one is an architecture, with the first's other keys."""
     # As they are written: to DVC, a default that is spelt out is a changed setting.
     written = YAML(typ="safe").load(layout.PARAMS)["nli"]["encoders"]
     first: dict[str, Any] = next(iter(written.values()), {})

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
+from types import UnionType
 from typing import Any, get_args, get_type_hints
 
 from pydantic import TypeAdapter, ValidationError
@@ -91,4 +92,6 @@ def _keys_of(place: list[str]) -> list[str]:
     section: Any = Settings
     for name in place:
         section = get_type_hints(section)[name] if is_dataclass(section) else get_args(section)[-1]
+        if isinstance(section, UnionType):  # one that may be left out
+            section = get_args(section)[0]
     return [field.name for field in fields(section)]

@@ -13,7 +13,7 @@ from sentscope.errors import SentscopeError, suggest
 from sentscope.evaluation.config import TransferSettings
 from sentscope.evaluation.task_names import check_task_names
 from sentscope.models.architectures import VAE_ARCHITECTURES
-from sentscope.training.nli_config import EncoderSettings
+from sentscope.training.nli_config import EncoderSettings, NLITrainingSettings
 from sentscope.training.recipe import TrainingSettings
 from sentscope.training.vae_config import VAE_KINDS, Constraint, VAEModelSettings
 
@@ -27,8 +27,11 @@ Lambda = Annotated[StrictInt | StrictFloat, Field(ge=0, allow_inf_nan=False)]
 class NLISection:
     data: list[Name]
     vectors: VectorSettings
-    training: TrainingSettings
+    training: NLITrainingSettings
     encoders: dict[Name, EncoderSettings]
+
+    def training_of(self, name: str) -> NLITrainingSettings:
+        return self.encoders[name].training or self.training
 
 
 @dataclass(frozen=True)

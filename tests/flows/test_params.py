@@ -36,6 +36,8 @@ def params(tmp_path):
         ({"nli.training.epochs": 0}, "nli.training.epochs: should be greater than or equal to 1"),
         ({"nli.training.recipe": "papers"}, "nli.training.recipe: should be 'default' or 'paper'"),
         ({"nli.encoders.bilstm-max.architecture": "bilstm"}, "nli.encoders.bilstm-max: Unknown architecture 'bilstm'"),
+        ({"nli.encoders.bilstm-max.training": {"epoch": 2}}, "training.epoch: unknown key. Did you mean 'epochs'?"),
+        ({"vae.training.vector_dropout": 0.1}, "vae.training.vector_dropout: unknown key"),
         ({"nli.encoders.bilstm-max.dim": 63}, "multiple of 2"),
         ({"nli.data": ["demo-reviews"]}, "nli.data: 'demo-reviews' holds texts, not pairs"),
         ({"vae.corpora": ["demo-review"]}, "vae.corpora: 'demo-review' is not listed under 'data'. Did you mean"),
@@ -70,6 +72,13 @@ def test_a_missing_file_is_refused_by_its_key(params, tmp_path, key, value, name
     override({key: value}, params)
     with chdir(tmp_path), pytest.raises(SentscopeError, match=rf"{named}: .*missing\.txt"):
         write_fingerprints(load_settings(), tmp_path / "out")
+
+
+def test_an_encoders_own_training_replaces_the_shared_one(params):
+    override({"nli.training": {"epochs": 2}, "nli.encoders": {"a": {}, "b": {"training": {"recipe": "paper"}}}}, params)
+    models = list_models(load_settings(params))
+    recipes = [(models[name].card.settings["optimizer"], models[name].card.settings["epochs"]) for name in "ab"]
+    assert recipes == [("adamw", 2), ("sgd", 20)]
 
 
 def test_an_override_keeps_the_comments(params):

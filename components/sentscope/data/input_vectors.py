@@ -14,7 +14,9 @@ from sentscope.errors import SentscopeError
 
 # Both are near the spread of GloVe's coordinates, so that one learning rate suits every kind of table.
 _RANDOM_SPREAD, _HUB_SPREAD = 0.5, 0.25
-_TOKEN_TABLE_NAMES = ("word_embeddings.weight", "wte.weight", "shared.weight", "embed_tokens.weight")
+_TOKEN_TABLE_NAMES = tuple(
+    f"{name}.weight" for name in ("word_embeddings", "tok_embeddings", "embed_tokens", "wte", "shared")
+)
 
 
 @dataclass(frozen=True)

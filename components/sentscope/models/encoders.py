@@ -21,7 +21,7 @@ _STATES_PER_POOLING = 1_500_000
 
 
 class SentenceEncoder(nn.Module):
-    def __init__(self, architecture: str, vocabulary_size: int, input_dim: int, dim: int) -> None:
+    def __init__(self, architecture: str, vocabulary_size: int, input_dim: int, dim: int, dropout: float = 0.0) -> None:
         super().__init__()
         self.architecture = check_architecture(architecture, dim)
         self.dim = input_dim if self.architecture.layer == "none" else dim
@@ -32,6 +32,7 @@ class SentenceEncoder(nn.Module):
                 f"by a multiple of {self.architecture.parts}, and {dim} does not."
             )
         self.embedding = nn.Embedding(vocabulary_size, input_dim)
+        self.dropout = layers.Dropout(dropout)
         self.layer = layers.LAYERS[self.architecture.layer](input_dim, hidden, self.architecture.blocks)
         self.pooling = pooling.POOLINGS[self.architecture.pooling](self.architecture, hidden)
 
@@ -40,7 +41,10 @@ class SentenceEncoder(nn.Module):
         return self.embedding.weight.device
 
     def states(self, batch: Batch) -> Tensor:
-        return self.layer(self.embedding(batch.tokens), batch)
+        return self.layer(self._inputs(batch.tokens), batch)
+
+    def _inputs(self, tokens: Tensor) -> Tensor:
+        return self.dropout(self.embedding(tokens))
 
     def forward(self, batch: Batch) -> Tensor:
         return self._pooled(self.states(batch), batch)
@@ -69,7 +73,7 @@ class SentenceEncoder(nn.Module):
             if not self.shares_prefixes:
                 vectors[sent(group, self.device)] = self(batch)
                 continue
-            states = layers.SharedStates(cast(layers.Recurrence, self.layer), self.embedding, batch, products)
+            states = layers.SharedStates(cast(layers.Recurrence, self.layer), self._inputs, batch, products)
             for texts in length_groups(lengths[group], _STATES_PER_POOLING // self.dim):
                 part = table.batch(rows[group[texts]])
                 vectors[group[texts]] = self._pooled(states.of(texts, part.tokens.shape[1]), part)

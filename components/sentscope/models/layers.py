@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from sentscope.data.batches import Batch
 from sentscope.models.trie import Trie
-from sentscope.models.trie_lstm import Product, lstm_states
+from sentscope.models.trie_lstm import Embedding, Product, lstm_states
 
 
 class Recurrence(nn.Module):
@@ -41,9 +41,7 @@ class Recurrence(nn.Module):
 class SharedStates:
     """What an LSTM `Recurrence` gives for a batch, computed once for each distinct prefix and, backwards, suffix."""
 
-    def __init__(
-        self, layer: Recurrence, embedding: nn.Embedding, batch: Batch, products: Sequence[Product] = ()
-    ) -> None:
+    def __init__(self, layer: Recurrence, embedding: Embedding, batch: Batch, products: Sequence[Product] = ()) -> None:
         tokens, mask = batch.tokens.numpy(), batch.mask.numpy()
         mirror = _mirrored_positions(batch).numpy()
         self.tables, self.nodes = [], []

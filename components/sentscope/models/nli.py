@@ -30,10 +30,12 @@ class NLIConfig:
 
 
 class NLINetwork(nn.Module):
-    def __init__(self, config: NLIConfig, dropout: float = 0.0) -> None:
+    def __init__(self, config: NLIConfig, dropout: float = 0.0, vector_dropout: float = 0.0) -> None:
         super().__init__()
         self.config = config
-        self.encoder = SentenceEncoder(config.architecture, config.vocabulary_size, config.input_dim, config.dim)
+        self.encoder = SentenceEncoder(
+            config.architecture, config.vocabulary_size, config.input_dim, config.dim, vector_dropout
+        )
         self.feature_dropout = nn.Dropout(dropout / 2)
         self.classifier = nn.Sequential(
             nn.Linear(4 * self.encoder.dim, CLASSIFIER_UNITS),

@@ -15,10 +15,11 @@ from sentscope.models.trie import Trie
 
 _through_sigmoid, _through_tanh = torch.ops.aten.sigmoid_backward, torch.ops.aten.tanh_backward
 
+Embedding = Callable[[Tensor], Tensor]
 Product = Callable[[Tensor], Tensor]
 
 
-def lstm_states(lstm: nn.LSTM, embedding: nn.Embedding, trie: Trie, recurrent: Product | None = None) -> Tensor:
+def lstm_states(lstm: nn.LSTM, embedding: Embedding, trie: Trie, recurrent: Product | None = None) -> Tensor:
     """The state at each node. `recurrent` stands in for the product by the recurrent weights, in inference."""
     words, bias = embedding(trie.vocabulary), lstm.bias_ih_l0 + lstm.bias_hh_l0  # type: ignore[operator]
     inputs = (words, lstm.weight_ih_l0, bias, lstm.weight_hh_l0)

@@ -81,7 +81,7 @@ def train_nli(
     torch.manual_seed(encoder.seed)
     words, input_dim = vectors.table.shape
     config = NLIConfig(encoder.architecture, words, input_dim, encoder.dim, Origin.load(tokens).labels)
-    network = NLINetwork(config, recipe.dropout)
+    network = NLINetwork(config, recipe.dropout, recipe.vector_dropout)
     network.encoder.embedding.weight.data = torch.from_numpy(vectors.table)
     network.encoder.embedding.requires_grad_(tune_vectors)
 

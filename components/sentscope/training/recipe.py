@@ -16,6 +16,7 @@ class Recipe:
     dropout: float
     weight_decay: float = 0.0
     label_smoothing: float = 0.0
+    vector_dropout: float = 0.0  # on the token vectors that an NLI encoder reads
     max_gradient_norm: float = 5.0
     grace_epochs: int = 0  # before which the plateau schedule never cuts
 

@@ -14,10 +14,11 @@ from sentscope_flows.training_run import train_once
 
 def run(job: Job) -> None:
     nli = job.settings.nli
+    encoder, training = nli.encoders[job.key], nli.training_of(job.key)
 
     def train(journal: Journal) -> None:
         learned = nli.vectors.source == LEARNED
-        model = train_nli(layout.PAIR_TOKENS, nli.encoders[job.key], nli.training, journal, tune_vectors=learned)
+        model = train_nli(layout.PAIR_TOKENS, encoder, training, journal, tune_vectors=learned)
         model.save(job.out)
         write_measures(job.out, _measures(model))
 

@@ -11,9 +11,9 @@ data:
 nli:
   data: [snli]
   vectors: {source: "hf:google-bert/bert-base-uncased", dim: 384}
-  training: {recipe: default}
+  training: {recipe: default, epochs: 4, vector_dropout: 0}  # shorter, so that two cores can afford nine encoders
   encoders:
-    bilstm-max-skip: {architecture: bilstm-max-skip, dim: 1024}
+    bilstm-max-skip: {architecture: bilstm-max-skip, dim: 1024, training: {recipe: default}}
     bilstm-max-1024: {architecture: bilstm-max, dim: 1024}
     bilstm-max-64: {architecture: bilstm-max, dim: 64}
     bilstm-max: {architecture: bilstm-max, dim: 256}

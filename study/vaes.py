@@ -67,7 +67,7 @@ def variants(summary: Summary, corpus: str) -> str:
 
 
 def claims(summary: Summary) -> str:
-    rows = []
+    rows: list[list[str]] = []
 
     def claim(words: str, variant: str, gaps: Callable[[str], list[Estimate]], digits: int, of_length: bool) -> None:
         found = [over_seeds(gaps(c)) if keeps_lengths(summary, c) or not of_length else None for c in CORPORA]

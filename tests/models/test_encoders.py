@@ -101,6 +101,16 @@ def test_values_and_gradients_equal_the_plain_version(name):
 
 
 @every_architecture
+def test_token_vectors_are_dropped_in_training_alone(name):
+    table, rows = TokenTable.from_arrow(pa.array([[1, 2, 3], [1, 4]], TOKEN_IDS)), np.arange(2)
+    dropping, plain = SentenceEncoder(name, 5, 8, 16, dropout=0.5), SentenceEncoder(name, 5, 8, 16)
+    plain.load_state_dict(dropping.state_dict())
+    torch.manual_seed(0)
+    assert not torch.allclose(dropping.encode_rows(table, rows), plain.encode_rows(table, rows))
+    assert torch.equal(dropping.eval().encode_rows(table, rows), plain.encode_rows(table, rows))
+
+
+@every_architecture
 @given(st.lists(st.lists(st.sampled_from([*WORDS, "zebra"]), max_size=40).map(" ".join), min_size=1, max_size=6))
 def test_no_vector_depends_on_its_batch(name, texts):
     encoder = untrained_encoder(name, 16, VECTORS, seed=0)

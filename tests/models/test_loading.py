@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 import sentscope
 from sentscope.data.input_vectors import InputVectors
@@ -87,6 +88,17 @@ def test_a_bad_spec_says_why(spec, message):
 def test_a_hub_model_puts_paraphrases_together(hub_model):
     dog, puppy, tax = hub_model.encode(["A dog runs.", "A puppy is running.", "Taxes are due in April."])
     assert dog @ puppy > 0.6 > 0.2 > dog @ tax
+
+
+@pytest.mark.parametrize(
+    "weight",
+    ["bert.embeddings.word_embeddings", "model.embeddings.tok_embeddings", "model.embed_tokens", "wte", "shared"],
+)
+def test_the_token_table_is_found_in_bert_modernbert_llama_gpt2_and_t5(tmp_path, weight):
+    TOKENIZER.save(str(tmp_path / "tokenizer.json"))
+    weights = {f"{weight}.weight": np.float32([[1, 5], [3, 3]]), "a.position_embeddings.weight": np.zeros((2, 2))}
+    save_file(weights, tmp_path / "model.safetensors")
+    assert InputVectors.from_hub(str(tmp_path)).table.tolist() == [[-0.25, 0.25], [0.25, -0.25]]
 
 
 def test_a_hub_models_token_table_is_its_own_up_to_shift_and_scale(hub_model):

@@ -21,8 +21,8 @@ from sentscope.training.vae_config import VAEModelSettings
 
 # From the (texts, latent size) KL and the epoch to a cost per text.
 Penalty = Callable[[Tensor, float], Tensor]
-# Torch's own spread of 1 is more than a few thousand steps can overwrite.
-_EMBEDDING_SPREAD = 0.3
+# Torch's own spread of 1 is more than a rare word's few updates can overwrite. Where no word is rare, it is the better.
+_EMBEDDING_SPREAD, _FEW_WORDS = 0.3, 1000
 
 
 class Texts:
@@ -90,7 +90,7 @@ def new_model(tokens: Path, sizes: VAEModelSettings, recipe: Recipe, seed: int, 
             nn.init.uniform_(weight, -bound, bound)
     else:
         for name, weight in network.named_parameters():
-            if "embedding" in name:
+            if "embedding" in name and len(weight) > _FEW_WORDS:
                 weight.data *= _EMBEDDING_SPREAD
         # A decoder that has yet to learn the words' frequencies takes them from z, which then turns constant.
         network.decoder.output.start_from(_target_frequencies(train["tokens"], tokenizer.get_vocab_size()))
